@@ -2,8 +2,9 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
+import { HOOK_EVENTS } from "../../src/handoff/hooks/events.ts";
 import { CLAUDE, claudeProject } from "../support/claude.ts";
-import { use, writeFile } from "../support/model.ts";
+import { bash, use, writeFile } from "../support/model.ts";
 import { MAIN, TEST } from "../support/project.ts";
 import { handOff } from "./support.ts";
 
@@ -25,10 +26,10 @@ async function withHooks(script) {
   return { project, model };
 }
 
-test("a session gets the pick-up, is asked once after an edit, and is warned on resume", async () => {
+test("a session gets the pick-up, is asked once after a sizeable edit, and is warned on resume", async () => {
   const { project, model } = await withHooks(({ prompt }) =>
     prompt === "Edit it"
-      ? [writeFile("src/new.txt", "new\n"), { text: "Edited." }]
+      ? [writeFile("src/new.txt", "new\n".repeat(100)), { text: "Edited." }]
       : [{ text: "An answer." }],
   );
   const { session_id } = await claude(project, "A question");
@@ -64,6 +65,37 @@ test("a sub-agent is told what to return, and asked once when it returns nothing
   expect(bodies[0]).toContain("what you attempted, where it failed");
   // Claude Code itself follows up one empty answer. The hook asks after that, and the next stop stands.
   expect(bodies.map((body) => body.includes("You stopped with nothing"))).toEqual([false, false, true]);
+});
+
+test("a sub-agent that says only that it failed is asked why, and its caller gets the cause", async () => {
+  const { project, model } = await withHooks(({ bySubagent, prompt }) => {
+    if (bySubagent) return [{ text: "Failed." }, { text: "The worker's log is unreadable." }];
+    const input = { description: "Look", prompt, subagent_type: "general-purpose" };
+    return [use("Agent", input), { text: "Done." }];
+  });
+  await claude(project, "Delegate it");
+  expect(model.requests.filter(({ bySubagent }) => bySubagent)).toHaveLength(2);
+  expect(model.requests.at(-1).toolResult.text).toContain("log is unreadable");
+});
+
+test("an edit to kept code is told with the next request, once, though the hooks are installed twice", async () => {
+  const { project, model } = await withHooks(() => [
+    bash("echo gone > src/compat.txt; false"),
+    bash("echo more >> src/compat.txt"),
+    { text: "Tidied." },
+  ]);
+  const everywhere = [{ hooks: [{ type: "command", command: `node ${MAIN} hook claude --user` }] }];
+  const hooks = Object.fromEntries(Object.keys(HOOK_EVENTS.claude).map((event) => [event, everywhere]));
+  project.write({ "../home/.claude/settings.json": JSON.stringify({ hooks }) });
+  await claude(project, "Tidy up", "--allowedTools", "Bash");
+
+  const times = (text) => model.requests.map(({ body }) => body.split(text).length - 1);
+  expect(times("Two rules hold")).toEqual([1, 1, 1, 1]);
+  expect(times("must stay has changed").slice(0, 3)).toEqual([0, 1, 1]);
+  expect(model.requests[1].body).toMatch(
+    /src\/compat.txt \(k-\w+: The old column, because a worker writes it/,
+  );
+  expect(times(ASKED)).toEqual([0, 0, 0, 1]);
 });
 
 test("installed hooks say nothing to the sessions of a run", async () => {

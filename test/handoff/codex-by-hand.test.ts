@@ -37,32 +37,54 @@ async function askCodex({ root, env }, prompt) {
   expect(await once(session, "close")).toEqual([0, null]);
 }
 
-test("with its hooks installed, Codex gets the pick-up, and is asked once for a clean exit only after an edit", async () => {
-  const { project, model } = await projectOf(codex, {}, ({ prompt }) =>
-    prompt.includes("EDIT-IT") ? [{ shell: "echo x > src/new.txt" }, { say: "Edited." }] : [{ say: "Fine." }],
+async function withHooks(script, level = "ask") {
+  const { project, model } = await projectOf(
+    codex,
+    { hooks: level, files: { "src/old.txt": "old\n" } },
+    script,
   );
-  await project.exits(
-    0,
-    "handoff",
-    "--commit",
-    "--state",
-    "Half-way",
-    "--why",
-    "It is late",
-    "--keep",
-    "THE-FALLBACK. Why: a worker needs it",
-  );
+  const keep = "THE-FALLBACK. Why: a worker needs it (paths: src/old.txt)";
+  await project.exits(0, "handoff", "--commit", "--state", "Half-way", "--why", "It is late", "--keep", keep);
   expect((await project.exits(0, "install", "codex")).stderr).toContain("/hooks");
   await trustHooks(project);
+  return { project, model };
+}
 
-  await askCodex(project, "A question");
-  expect(model.requests).toHaveLength(1);
+/** Follows the request as a model would, by running the command that it gives. */
+const obey = (prompt) => [{ shell: /To hand off: `([^`]+)`/.exec(prompt)[1] }, { say: "Handed off." }];
+
+test("Codex gets the pick-up, and is asked after sizeable work for a handoff that its sandbox allows", async () => {
+  const { project, model } = await withHooks(({ prompt }) => {
+    if (prompt.includes("To hand off")) return obey(prompt);
+    if (prompt.includes("TYPO")) return [{ shell: "echo x >> src/new.txt" }, { say: "Edited." }];
+    return prompt.includes("BUILD-IT")
+      ? [{ write: ["src/big.txt", "line\n".repeat(100)] }, { say: "Built." }]
+      : [{ say: "Fine." }];
+  });
+  await askCodex(project, "TYPO");
+  expect(model.requests).toHaveLength(2);
   expect(model.requests[0].body).toMatch(/Two rules hold.*THE-FALLBACK|THE-FALLBACK.*Two rules hold/s);
 
-  await askCodex(project, "EDIT-IT");
-  expect(model.requests).toHaveLength(4);
-  expect(model.requests[3].prompt).toContain("src/new.txt");
+  await askCodex(project, "BUILD-IT");
+  expect(model.requests).toHaveLength(6);
+  expect(model.requests[2].body).toContain("left no handoff");
+  expect(model.requests[4].prompt).toContain("src/big.txt");
+  expect(model.requests[5].body).not.toContain("--commit");
+  expect(project.entries().at(-1), model.requests[5].body.slice(-2000)).toContain("where things stand");
 
   await project.exits(0, "install", "codex", "--remove");
   expect(project.has(".codex/hooks.json")).toBe(false);
+});
+
+test("a strict Codex is told of a patch to kept code at once, and is never asked to commit", async () => {
+  const { project, model } = await withHooks(
+    ({ prompt }) =>
+      prompt.includes("TIDY") ? [{ write: ["src/old.txt", "new\n"] }, { say: "Tidied." }] : [],
+    "strict",
+  );
+  await askCodex(project, "TIDY");
+  expect(model.requests).toHaveLength(3);
+  expect(model.requests[1].body).toMatch(/must stay has changed.*because a worker needs it/);
+  expect(model.requests[2].prompt).toContain("write a handoff");
+  expect(model.requests[2].body).not.toMatch(/--commit|commit the work|work is committed|- committed:/);
 });

@@ -35,8 +35,8 @@ test("a resumed session is warned of what changed, and a compacted one gets the 
   expect(await told(project, "compact")).toContain("Keep: The old column");
 });
 
-test("the user's own edits, a mere commit and a clean exit are not nagged, and red tests are", async () => {
-  const project = migrating();
+test("when strict, the user's own edits, a mere commit and a clean exit are not nagged, and red tests are", async () => {
+  const project = migrating({ config: { hooks: "strict" } });
   const turn = async (work) => {
     await hook(project, "UserPromptSubmit");
     await work();
@@ -55,6 +55,7 @@ test("the user's own edits, a mere commit and a clean exit are not nagged, and r
 
 test("an edit is noticed from a subfolder of a linked worktree, and asked about once", async () => {
   const sandbox = plainRepository({ "src/my app.txt": "app\n" });
+  sandbox.git("config", "lineage.hooks", "strict");
   sandbox.git("worktree", "add", "-q", "../linked");
   const cwd = `${sandbox.scratch}/linked/src`;
   await hook(sandbox, "UserPromptSubmit", { cwd });
@@ -64,11 +65,12 @@ test("an edit is noticed from a subfolder of a linked worktree, and asked about 
   expect(await hook(sandbox, "Stop", { cwd })).toBeNull();
 });
 
-test("a sub-agent that stops with nothing is asked once, and compaction's never", async () => {
+test("a sub-agent that stops with nothing, or with a bare failure, is asked once, and compaction's never", async () => {
   const sandbox = plainRepository();
   const stop = (fields) =>
     hook(sandbox, "SubagentStop", { agent_type: "Explore", last_assistant_message: "", ...fields });
   expect(await stop({})).toMatchObject({ decision: "block" });
+  expect((await stop({ last_assistant_message: "Failed." })).reason).toContain("not why");
   for (const fields of [
     { stop_hook_active: true },
     { agent_type: "" },
@@ -103,7 +105,7 @@ test("a broken configuration hides no keep, and stops what needs its commands", 
 test("until the configuration is trusted, the agent is told to ask before it runs lineage", async () => {
   const project = migrating();
   expect(await told(project, "startup")).toContain("Ask the user before");
-  project.write({ "src/app.txt": "edited\n" });
+  project.write({ "src/app.txt": "edited\n".repeat(100) });
   expect((await hook(project, "Stop")).reason).toMatch(/--goal.*Ask the user before/s);
   await project.exits(0, "pickup");
   expect(await told(project, "startup")).not.toContain("Ask the user before");
@@ -140,6 +142,7 @@ test("slow checks share one deadline", async () => {
 
 test("a fast-forward and a stash that is popped are not nagged, and the turn's own commit is", async () => {
   const sandbox = plainRepository();
+  sandbox.env.LINEAGE_HOOKS = "strict";
   const turn = async (work) => {
     await hook(sandbox, "UserPromptSubmit");
     work();

@@ -4,4 +4,4 @@ import type { HookedAgent } from "../../agents/registry.ts";
 export const HOOKED_AGENT_NAMES = Object.keys({ claude: true, codex: true } satisfies Record<
   HookedAgent,
   true
->);
+>) as HookedAgent[];

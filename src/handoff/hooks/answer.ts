@@ -1,41 +1,57 @@
 /** Answers one hook event. The rest of Lineage is loaded only when there is something to do. */
-import { block, type HookAnswer, type HookEvent, inform } from "./event.ts";
-import { takeSnapshot } from "./snapshot.ts";
+import { mayInterrupt } from "../../core/hook-level.ts";
+import { isBareFailure, SUBAGENT_RULE } from "../core/subagent.ts";
+import type { HookCall } from "./call.ts";
+import { claimEvent } from "./claim.ts";
+import { block, type HookAnswer, inform } from "./event.ts";
+import { haveKeptFilesChanged } from "./keep-watch.ts";
+import { findHookLevel } from "./level.ts";
+import { findPlace, usesLineage } from "./place.ts";
+import { createSessionFolder, noteToolUse, sessionFile } from "./session-files.ts";
+import { beginTurn, endSession, endTurn } from "./turns.ts";
 
-export async function answerEvent(event: HookEvent, signal: AbortSignal): Promise<HookAnswer> {
+interface Caller extends Omit<HookCall, "place" | "level"> {
+  /** The event as it was sent. */
+  input: string;
+  /** Whether this copy of the hooks is called in every folder, as a plugin's is. */
+  everywhere: boolean;
+}
+
+export async function answerEvent({ input, everywhere, ...caller }: Caller): Promise<HookAnswer> {
+  const { event } = caller;
+  const place = findPlace(event.directory);
+  if (!place || (everywhere && !usesLineage(place))) return null;
+  const { level, complaint } = await findHookLevel(place);
+  if (level === "off") return null;
+  createSessionFolder(place);
+  const copy = [process.argv[1], everywhere, process.env.CLAUDE_PLUGIN_ROOT].join();
+  if (!claimEvent(sessionFile(place, event.session, "claims"), input, copy)) return null;
+
+  const call = { ...caller, place, level };
   switch (event.name) {
-    case "SessionStart": {
-      const { buildStartText } = await import("./start.ts");
-      const { InputError } = await import("../../system/input-error.ts");
-      try {
-        return inform(event, await buildStartText(event, signal));
-      } catch (error) {
-        if (!(error instanceof InputError && error.complaints.some(({ file }) => file))) throw error;
-        // Tell the user, who would otherwise assume that the session knows the keeps. Claude Code hides the
-        // stderr of a hook that exits 0.
-        return { systemMessage: `Lineage gave this session no pick-up. ${error.message}` };
-      }
-    }
+    case "SessionStart":
+      return (await import("./start.ts")).answerStart(call, complaint);
     case "UserPromptSubmit":
-      // What the user changed between turns is not the agent's to hand off.
-      takeSnapshot(event);
-      return null;
-    case "Stop": {
-      const changes = takeSnapshot(event);
-      if (event.askedAlready || changes.files.length === 0) return null;
-      const { answerStop } = await import("./stop.ts");
-      return answerStop(event, changes, signal);
-    }
+      return beginTurn(call);
+    case "PostToolUse":
+    case "PostToolUseFailure":
+      noteToolUse(place, event.session);
+      return haveKeptFilesChanged(call) ? (await import("./kept.ts")).tellOfKeptEdits(call) : null;
+    case "Stop":
+      return endTurn(call);
+    case "SessionEnd":
+      return endSession(call);
     case "SubagentStart":
-      return inform(event, await loadSubagentRule());
+      return inform(event, SUBAGENT_RULE);
     case "SubagentStop":
-      if (event.askedAlready || event.agentType === "" || event.lastMessage.trim() !== "") return null;
-      return block(`You stopped with nothing to show. ${await loadSubagentRule()}`);
+      return mayInterrupt(level) ? answerSubagentStop(call) : null;
     default:
       return null;
   }
 }
 
-async function loadSubagentRule(): Promise<string> {
-  return (await import("../core/rules.ts")).SUBAGENT_RULE;
+function answerSubagentStop({ event: { askedAlready, agentType, lastMessage } }: HookCall): HookAnswer {
+  if (askedAlready || agentType === "") return null;
+  if (lastMessage.trim() === "") return block(`You stopped with nothing to show. ${SUBAGENT_RULE}`);
+  return isBareFailure(lastMessage) ? block(`You said that it failed, and not why. ${SUBAGENT_RULE}`) : null;
 }

@@ -1,17 +1,26 @@
-/** What a session is told when it starts, resumes or has been compacted. */
+/** What a session and its user are told when it starts, resumes or has been compacted. */
 
 import { keepsText } from "../../core/log/artifacts.ts";
+import type { LoggedEntry } from "../../core/log/entry.ts";
 import { openItemsOf, type Standing } from "../../core/log/standing.ts";
-import { refutedLine } from "../../core/report.ts";
 import { listed, oneLine, paragraphs } from "../../core/text.ts";
-import { isWorkFile } from "../../repo/log/drift.ts";
-import { type Checkout, openCheckout } from "../checkout.ts";
+import { InputError } from "../../system/input-error.ts";
+import type { Checkout } from "../checkout.ts";
 import { ASK_FIRST, twoRules } from "../core/rules.ts";
+import { unreportedWorkText } from "../core/unreported-text.ts";
 import { findInvocation } from "../install/invocation.ts";
 import { pickUp } from "../pickup.ts";
 import { newestEntryText, pickupText, warningsText } from "../pickup-text.ts";
-import type { HookEvent } from "./event.ts";
-import { type TurnChanges, takeSnapshot } from "./snapshot.ts";
+import { HOOK_TRAITS } from "./agents.ts";
+import type { HookCall } from "./call.ts";
+import { type HookAnswer, inform } from "./event.ts";
+import { readLogStamp } from "./keep-watch.ts";
+import { watchKeeps } from "./kept.ts";
+import { openForHook } from "./open.ts";
+import { findOrigin, listMissed, warnOnResume } from "./resume.ts";
+import { readRecord, removeOldSessions, type SessionRecord, writeRecord } from "./session-files.ts";
+import { catchUp } from "./turns.ts";
+import { listUnreportedWork } from "./unreported.ts";
 
 /** A person is waiting for the session to open, so all the checks share this long. */
 const CHECK_SECONDS = 15;
@@ -21,72 +30,115 @@ const MAX_BYTES = 9000;
 const ITEM_BYTES = 5000;
 const STILL_STAND = "These still stand in the project's work log:";
 
-export async function buildStartText(event: HookEvent, signal: AbortSignal): Promise<string> {
-  const notices: string[] = [];
-  const opened = await openCheckout(event.directory, {
-    typed: false,
-    signal,
-    notice: (text) => notices.push(text),
-  });
-  const checkout = { ...opened, deadline: Date.now() + CHECK_SECONDS * 1000 };
-  const lineage = findInvocation(checkout.repository.root).typed;
-  const consent = checkout.trusted ? "" : ASK_FIRST;
-  const { whole, first = [], rest = [] } = await loadStartParts(event, checkout, lineage);
-  if (whole === "") return "";
-  const shown = notices.slice(0, 5);
-  const text = paragraphs(consent, whole, ...shown);
-  if (fits(text)) return text;
-  const items = compactItems(openItemsOf(await checkout.log.readCurrent()));
-  const shortened = shown.map((notice) => oneLine(notice, 200));
-  return cutToFit([consent, ...first, items && `${STILL_STAND}\n${items}`, ...shortened, ...rest], lineage);
+/** `complaint` is about the level's setting, and is for the user. */
+export async function answerStart(call: HookCall, complaint?: string): Promise<HookAnswer> {
+  const record = { ...readRecord(call.place, call.event.session), ended: false };
+  try {
+    const { text, warning } = await buildStart(call, record);
+    return inform(call.event, text, paragraphs(warning, complaint));
+  } catch (error) {
+    if (!(error instanceof InputError && error.complaints.some(({ file }) => file))) throw error;
+    // Tell the user, who would otherwise assume that the session knows the keeps. Claude Code hides the
+    // stderr of a hook that exits 0.
+    return { systemMessage: `Lineage gave this session no pick-up. ${error.message}` };
+  } finally {
+    writeRecord(call.place, record);
+  }
 }
 
 /**
  * `whole` is the full text. If it is too long, `first`, the keeps and waits, and `rest` are sent instead, cut
- * to fit.
+ * to fit. `warning` is for the user.
  */
 interface StartParts {
   whole: string;
   first?: string[];
   rest?: string[];
+  warning?: string;
 }
 
-async function loadStartParts(event: HookEvent, checkout: Checkout, lineage: string): Promise<StartParts> {
-  // Take no snapshot: compaction comes in the middle of a turn, and the stop hook needs the one from the
-  // turn's start.
-  if (event.source === "compact") return { whole: await loadOpenItems(checkout) };
+interface Opening {
+  call: HookCall;
+  record: SessionRecord;
+  checkout: Checkout;
+  entries: readonly LoggedEntry[];
+  lineage: string;
+}
 
-  const changes = takeSnapshot(event);
-  if (event.source === "resume" || event.source === "fork") return loadResumeParts(checkout, changes);
-  const rules = `Two rules hold in this project.\n${twoRules(lineage, checkout.config.test)}`;
+async function buildStart(
+  call: HookCall,
+  record: SessionRecord,
+): Promise<{ text: string; warning?: string }> {
+  const { source } = call.event;
+  const notices: string[] = [];
+  const opened = await openForHook(call, (text) => notices.push(text));
+  const checkout = { ...opened, deadline: Date.now() + CHECK_SECONDS * 1000 };
+  const lineage = findInvocation(checkout.repository.root).typed;
+  const [now, log] = [new Date().toISOString(), readLogStamp(call.place)];
+  const entries = await checkout.log.readCurrent();
+  const load =
+    source === "compact" ? compactedParts : ["resume", "fork"].includes(source) ? loadResumed : loadNew;
+  const { whole, first = [], rest = [], warning } = await load({ call, record, checkout, entries, lineage });
+  if (source !== "compact") {
+    record.informedAt = now;
+    await watchKeeps(call, checkout, entries, log);
+  }
+  if (whole === "") return { text: "", warning };
+
+  const consent = checkout.trusted ? "" : ASK_FIRST;
+  const shown = notices.slice(0, 5);
+  const text = paragraphs(consent, whole, ...shown);
+  if (fits(text)) return { text, warning };
+  const items = compactItems(openItemsOf(entries));
+  const shortened = shown.map((notice) => oneLine(notice, 200));
+  const parts = [consent, ...first, items && `${STILL_STAND}\n${items}`, ...shortened, ...rest];
+  return { text: cutToFit(parts, lineage), warning };
+}
+
+async function loadNew({ call, record, checkout, entries, lineage }: Opening): Promise<StartParts> {
+  removeOldSessions(call.place);
+  await catchUp(call, record);
+  const manner = { level: call.level, canCommit: HOOK_TRAITS[call.agent].canCommit };
+  const rules = `Two rules hold in this project.\n${twoRules(lineage, checkout.config.test, manner)}`;
   const pickup = await pickUp(checkout);
+  const unreported = unreportedWorkText(await listUnreportedWork(checkout, entries));
   return {
-    whole: `${rules}\n\n${pickupText(pickup)}`,
+    whole: paragraphs(rules, pickupText(pickup), unreported),
     first: [rules],
-    rest: [warningsText(pickup), newestEntryText(pickup)],
+    rest: [warningsText(pickup), newestEntryText(pickup), unreported],
   };
 }
 
-async function loadOpenItems({ log }: Checkout): Promise<string> {
-  const items = keepsText(openItemsOf(await log.readCurrent()));
+/** It takes no snapshot: compaction comes in the middle of a turn, whose stop needs the one from its start. */
+function compactedParts({ record, entries }: Opening): StartParts {
+  record.askedWhenFull = false;
+  record.warned = null;
+  return { whole: openItemsText(entries) };
+}
+
+function openItemsText(entries: readonly LoggedEntry[]): string {
+  const items = keepsText(openItemsOf(entries));
   return items && `${STILL_STAND}\n${items}`;
 }
 
-async function loadResumeParts(checkout: Checkout, { since, files }: TurnChanges): Promise<StartParts> {
-  const changed = files.filter((path) => isWorkFile(checkout.config, path));
-  const newEntries = (await checkout.log.readCurrent()).filter(({ at }) => since === null || at > since);
-  const refuted = newEntries.flatMap(({ report }) => report.refuted).slice(-10);
-  const parts = [
-    changed.length > 0 && `These files have changed, so read them again: ${listed(changed, 20)}`,
-    refuted.length > 0 &&
-      `Proved wrong, so do not build on it:\n${refuted.map((each) => `- ${refutedLine(each)}`).join("\n")}`,
-    // Marked untrusted so that no check is run: the warnings need none.
-    warningsText(await pickUp({ ...checkout, trusted: false })),
-  ].filter((part): part is string => Boolean(part));
-  const items = newEntries.length > 0 ? await loadOpenItems(checkout) : "";
-  if (parts.length === 0 && !items) return { whole: "" };
+async function loadResumed({ call, record, checkout, entries }: Opening): Promise<StartParts> {
+  const origin = await findOrigin(call);
+  if (origin.session !== record.session) {
+    const { snapshot, informedAt } = readRecord(call.place, origin.session);
+    Object.assign(record, { snapshot, informedAt });
+  }
+  const since = record.informedAt;
+  const files = await catchUp(call, record);
+  const missed = await listMissed({ ...checkout, session: origin.session }, entries, since, files);
+  const isNews = ({ at, session }: LoggedEntry): boolean => at > (since ?? "") && session !== origin.session;
+  const items = entries.some(isNews) ? openItemsText(entries) : "";
   const opening = "Some of what this session knows may no longer be true.";
-  return { whole: paragraphs(opening, ...parts, items), first: [opening], rest: parts };
+  return {
+    whole: missed.length > 0 || items ? paragraphs(opening, ...missed, items) : "",
+    first: [opening],
+    rest: missed,
+    warning: await warnOnResume(call, origin, record),
+  };
 }
 
 function fits(text: string): boolean {

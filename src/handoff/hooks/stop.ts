@@ -1,87 +1,151 @@
-/** The stop hook: after a turn that changed code, asks the agent for a clean exit and a handoff. */
+/** The end of a turn that did something: records its work, and asks for a handoff if that is due. */
 
-import { existsSync, readFileSync } from "node:fs";
+import type { LoggedEntry } from "../../core/log/entry.ts";
 import { code } from "../../core/log/markdown.ts";
-import { listed } from "../../core/text.ts";
+import { count, listed } from "../../core/text.ts";
 import { checkExit } from "../../repo/gate/exit-check.ts";
-import type { Git } from "../../repo/git/git.ts";
-import { isWorkFile } from "../../repo/log/drift.ts";
-import { openCheckout, requireConfig } from "../checkout.ts";
+import { listUncommittedFiles } from "../../repo/log/drift.ts";
+import { type Checkout, requireConfig } from "../checkout.ts";
 import { ASK_FIRST, howToHandOff } from "../core/rules.ts";
+import { isFinishedSince, linesOf, type SessionWork, uncovered, withTurn } from "../core/session-work.ts";
+import { type AskReason, reasonsToAsk } from "../core/when-to-ask.ts";
 import { runExitCheck } from "../exit.ts";
 import { findInvocation } from "../install/invocation.ts";
-import { block, type HookAnswer, type HookEvent } from "./event.ts";
-import type { TurnChanges } from "./snapshot.ts";
+import { HOOK_TRAITS } from "./agents.ts";
+import type { HookCall } from "./call.ts";
+import { block, type HookAnswer } from "./event.ts";
+import { findKeptEditsAmong, keptEditsText } from "./kept.ts";
+import { openForHook } from "./open.ts";
+import { readRecord, type SessionRecord, writeRecord } from "./session-files.ts";
+import type { Changes } from "./snapshot.ts";
+import { measureTurn, type Turn } from "./turn-work.ts";
+
+interface Recorded {
+  checkout: Checkout;
+  entries: readonly LoggedEntry[];
+  /** The files that the turn changed itself. */
+  files: string[];
+}
+
+/** Adds the turn to the record's work, and takes from it what handoffs have covered. */
+async function recordTurn(call: HookCall, record: SessionRecord, turn: Turn | null): Promise<Recorded> {
+  const checkout = await openForHook(call);
+  const entries = await checkout.log.readCurrent();
+  const informedAt = (session: string): string | null => readRecord(call.place, session).informedAt;
+  const takeOutCovered = (): void => {
+    record.work = uncovered(record.work, record.session, entries, informedAt);
+    if (!record.work && record.askedAt && isFinishedSince(record.askedAt, record.session, entries))
+      record.askedAt = null;
+  };
+  takeOutCovered();
+  const work = turn && (await measureTurn(checkout, call.place, entries, turn));
+  if (work) {
+    record.work = withTurn(record.work, work);
+    record.requests = work.requests;
+    takeOutCovered();
+  }
+  return { checkout, entries, files: work?.files.map(({ path }) => path) ?? [] };
+}
+
+/** Records a turn that had no stop, and whose last tool ran at `until`. Returns the files that it changed. */
+export async function recordCutTurn(
+  call: HookCall,
+  record: SessionRecord,
+  changes: Changes,
+  until: number,
+): Promise<string[]> {
+  return (await recordTurn(call, record, { changes, requests: record.requests, words: "", until })).files;
+}
 
 export async function answerStop(
-  event: HookEvent,
-  changes: TurnChanges,
-  signal: AbortSignal,
+  call: HookCall,
+  record: SessionRecord,
+  changes: Changes | null,
+  isFull: boolean,
 ): Promise<HookAnswer> {
-  const checkout = await openCheckout(event.directory, { typed: false, signal, notice() {} });
+  const { event, place, level } = call;
+  const turn = changes && { changes, requests: record.requests, words: event.lastMessage };
+  const recorded = await recordTurn(call, record, turn);
+  writeRecord(place, record);
+  if (event.askedAlready) return null;
+
+  const { checkout, entries, files } = recorded;
+  const pending = record.work?.files.map(({ path }) => path) ?? [];
+  const own = new Set([...files, ...pending]);
+  const kept = (await findKeptEditsAmong(checkout, entries, (path) => own.has(path))).filter(
+    ({ keep }) => !record.askedKeeps.includes(keep.id),
+  );
+  const reasons = reasonsToAsk({
+    level,
+    turnFiles: files.length,
+    work: record.work && { lines: linesOf(record.work) },
+    asked: record.askedAt !== null,
+    isContextFull: isFull && !record.askedWhenFull,
+    keptEdits: kept.length,
+  });
+  if (reasons.includes("edited")) return askForCleanExit(call, checkout, files);
+  if (reasons.length === 0) return null;
+
+  const work = reasons.some((reason) => reason !== "kept") ? record.work : null;
+  writeRecord(place, {
+    ...record,
+    ...(work && { askedAt: new Date().toISOString(), askedWhenFull: isFull }),
+    askedKeeps: [...record.askedKeeps, ...kept.map(({ keep }) => keep.id)],
+  });
+  const parts = [
+    kept.length > 0 && keptEditsText(checkout, kept),
+    work && (await handoffRequest(call, checkout, work, reasons)),
+    "You are asked only once.",
+    !checkout.trusted && ASK_FIRST,
+  ];
+  return block(parts.filter(Boolean).join("\n"));
+}
+
+async function handoffRequest(
+  { agent }: HookCall,
+  { repository }: Checkout,
+  work: SessionWork,
+  reasons: readonly AskReason[],
+): Promise<string> {
+  const files = work.files.map(({ path }) => path);
+  const isCommitted = !(await listUncommittedFiles(repository)).some((path) => files.includes(path));
+  const size = reasons.includes("full")
+    ? "its context is near its end"
+    : `that is about ${count(linesOf(work), "line")}`;
+  return [
+    `This session has changed ${listed(files)} with no handoff, and ${size}. Write one now, so that the next session knows why.${isCommitted ? "" : " Leave the commit to the user, unless they have asked you for it."}`,
+    howToHandOff(findInvocation(repository.root).typed, isCommitted && HOOK_TRAITS[agent].canCommit),
+  ].join("\n");
+}
+
+async function askForCleanExit(
+  { agent }: HookCall,
+  checkout: Checkout,
+  changed: readonly string[],
+): Promise<HookAnswer> {
   requireConfig(checkout);
   const { config, repository } = checkout;
-  const changed = (await findOwnChanges(repository.git, changes)).filter((path) => isWorkFile(config, path));
-  if (changed.length === 0) return null;
-
+  const { canCommit } = HOOK_TRAITS[agent];
+  const failuresIn = ({ checks }: Awaited<ReturnType<typeof checkExit>>): string[] =>
+    Object.entries(checks).flatMap(([name, { ok, detail }]) =>
+      ok || (name === "committed" && !canCommit) ? [] : [`- ${name}: ${detail.slice(0, 2000)}`],
+    );
   // The tests are slow, and a handoff will run them. They are run here only when all else is in order.
-  const untested = await checkExit(checkout, async () => ({ ok: true, detail: "" }));
-  const { clean, checks } = untested.clean && checkout.trusted ? await runExitCheck(checkout) : untested;
-  if (clean) return null;
+  const untested = failuresIn(await checkExit(checkout, async () => ({ ok: true, detail: "" })));
+  const failures =
+    untested.length === 0 && checkout.trusted ? failuresIn(await runExitCheck(checkout)) : untested;
+  if (failures.length === 0) return null;
+  const steps = [config.test !== null && `have ${code(config.test)} pass`, canCommit && "commit the work"]
+    .filter(Boolean)
+    .join(", ");
   return block(
     [
       `This turn changed ${listed(changed)}, and the exit is not clean:`,
-      ...Object.entries(checks).flatMap(([name, { ok, detail }]) =>
-        ok ? [] : [`- ${name}: ${detail.slice(0, 2000)}`],
-      ),
+      ...failures,
       "",
-      `Before you stop, ${config.test === null ? "" : `have ${code(config.test)} pass, `}commit the work and write a handoff. If the work cannot be finished now, or the user does not want it committed, say why in the handoff. You are asked only once.`,
-      howToHandOff(findInvocation(repository.root).typed),
+      `Before you stop, ${steps && `${steps} and `}write a handoff. If the work cannot be finished now${canCommit ? ", or the user does not want it committed" : ""}, say why in the handoff. You are asked only once.`,
+      howToHandOff(findInvocation(repository.root).typed, canCommit),
       ...(checkout.trusted ? [] : [ASK_FIRST]),
     ].join("\n"),
   );
-}
-
-/** A reflog line for a commit that was made in this checkout, as opposed to fetched. */
-const MADE_HERE = /^\w+ (\w+) .*\t(?:commit|cherry-pick|revert|am|[^:]*\(continue\))[ :]/gm;
-
-/**
- * The files that the turn changed itself, without those from commits that it only pulled, merged or checked
- * out.
- */
-async function findOwnChanges(git: Git, { since, files, moved }: TurnChanges): Promise<string[]> {
-  if (!moved || since === null) return files;
-  // Commit times are in whole seconds, so the reflog decides which commits were made here. With no reflog, a
-  // commit in the turn's first second counts as the turn's.
-  const reflog = existsSync(moved.reflog)
-    ? readFileSync(moved.reflog).toString("utf8", moved.reflogBytes)
-    : null;
-  const madeHere = new Set([...(reflog ?? "").matchAll(MADE_HERE)].map(([, commit]) => commit));
-  const began = Date.parse(since) - (reflog === null ? 1000 : 0);
-  const log = await git.list([
-    "log",
-    "-z",
-    "--no-show-signature",
-    "--format=%H %at",
-    `${moved.from}..HEAD`,
-    "--",
-  ]);
-  const own = log.flatMap((row) => {
-    const [commit = "", seconds] = row.split(" ");
-    return madeHere.has(commit) || Number(seconds) * 1000 > began ? [`${commit}\n`] : [];
-  });
-  const diff = [
-    "diff-tree",
-    "--stdin",
-    "-r",
-    "-c",
-    "--root",
-    "--no-commit-id",
-    "--name-only",
-    "--no-renames",
-    "-z",
-  ];
-  const touched = new Set((await git.run(diff, { input: own.join("") })).split("\0"));
-  const foreign = new Set(moved.files.filter((path) => !touched.has(path)));
-  return files.filter((path) => !foreign.has(path));
 }

@@ -1,5 +1,6 @@
 /** The shape of lineage.yaml. Its descriptions become the JSON Schema that editors show. */
 import { z } from "zod";
+import { HOOK_LEVELS, USUAL_HOOK_LEVEL } from "../../core/hook-level.ts";
 import { LOG_PLACES } from "../../core/log/branch.ts";
 import { PROOF_MODES } from "../../core/proof/proof.ts";
 import { USUAL_FEEDBACK } from "../../core/proposal/feedback.ts";
@@ -115,6 +116,12 @@ export const configSchema = z.strictObject({
       "Where new entries and the summary go: `base` puts them in the tasks' commits, and `branch` on the branch lineage/log",
     ),
   notes: text.default("progress.md").describe("The file that holds the summary block"),
+  // Only checked here. A hook reads it for itself, so it is no part of `Config`, or of the hash that is trusted.
+  hooks: choice(HOOK_LEVELS)
+    .default(USUAL_HOOK_LEVEL)
+    .describe(
+      "When the hooks ask for a handoff: `ask` once for a sizeable piece of work, `strict` after every turn that edits, and `quiet` never. `off` turns them off. LINEAGE_HOOKS and `git config lineage.hooks` outrank it",
+    ),
   commit_message: text
     .optional()
     .describe(

@@ -31,6 +31,7 @@ export interface Configuration {
   base?: string;
   log?: "base" | "branch";
   notes?: string;
+  hooks?: "off" | "quiet" | "ask" | "strict";
   commit_message?: string;
   checks?: Record<string, string>;
   protect?: Texts;

@@ -1,0 +1,42 @@
+/** Finds the level of the hooks. It runs at every event, so it loads no parser unless it must. */
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { HOOK_LEVELS, type HookLevel, USUAL_HOOK_LEVEL } from "../../core/hook-level.ts";
+import { type Place, runGit } from "./place.ts";
+
+const PLAIN_SETTING = /^\uFEFF?hooks: +["']?(\w+)["']?\s*(?:#.*)?$/m;
+const ANY_SETTING = /^[^#\n]*\bhooks["']? *:/m;
+
+/** The first of the person's variable, their git setting and the team's file that names a level. */
+export async function findHookLevel(place: Place): Promise<{ level: HookLevel; complaint?: string }> {
+  const sources = {
+    LINEAGE_HOOKS: () => process.env.LINEAGE_HOOKS,
+    "git's lineage.hooks": () => readGitSetting(place),
+    "lineage.yaml's hooks": () => readTeamSetting(place),
+  };
+  let complaint: string | undefined;
+  for (const [source, read] of Object.entries(sources)) {
+    const value = String((await read()) ?? "").trim();
+    const level = HOOK_LEVELS.find((each) => each === value.toLowerCase());
+    if (level) return { level, complaint };
+    if (value)
+      complaint ??= `Lineage ignores ${source}, since ${JSON.stringify(value.slice(0, 40))} is not a level. Set it to one of ${HOOK_LEVELS.join(", ")}.`;
+  }
+  return { level: USUAL_HOOK_LEVEL, complaint };
+}
+
+function readGitSetting(place: Place): string {
+  return runGit(place, "config", "--default", "", "--get", "lineage.hooks");
+}
+
+async function readTeamSetting({ root }: Place): Promise<unknown> {
+  const file = join(root, "lineage.yaml");
+  try {
+    const text = existsSync(file) ? readFileSync(file, "utf8") : "";
+    if (!ANY_SETTING.test(text)) return undefined;
+    return PLAIN_SETTING.exec(text)?.[1] ?? (await import("yaml")).parse(text, { logLevel: "error" }).hooks;
+  } catch {
+    // The session's start says why the file cannot be read.
+    return undefined;
+  }
+}
