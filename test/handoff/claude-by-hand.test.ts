@@ -95,7 +95,8 @@ test("an edit to kept code is told with the next request, once, though the hooks
   expect(model.requests[1].body).toMatch(
     /src\/compat.txt \(k-\w+: The old column, because a worker writes it/,
   );
-  expect(times(ASKED)).toEqual([0, 0, 0, 1]);
+  expect(times("Stop hook feedback")).toEqual([0, 0, 0, 1]);
+  expect(model.requests[3].body).toContain(ASKED);
 });
 
 test("installed hooks say nothing to the sessions of a run", async () => {

@@ -17,7 +17,7 @@ const PAGES = Array.from({ length: 10 }, (_, n) => `src/page${n}.txt`);
 function script({ prompt }) {
   const [verb, n] = prompt.split(" ");
   const done = { text: `Finished ${prompt}.` };
-  if (verb === "Read") return [{ ...done, padding: 200_000 }];
+  if (verb === "Read") return [{ ...done, padding: 120_000 }];
   if (verb === "Build") return [writeFile(`src/feature${n}.txt`, "line\n".repeat(100)), done];
   if (verb !== "Fix") return [done];
   const file_path = PAGES[n];
@@ -83,11 +83,11 @@ slowTest(
   "a dear session warns on the screen before any money is spent: left open, resumed or forked",
   async (context) => {
     const { project, model } = await withHooks(context);
-    const open = await openClaude(project);
+    const open = await openClaude(project, "--model", "claude-sonnet-4-6");
     await work(open, "Read it");
     const [{ session }] = model.requests;
     const warning = new RegExp(
-      `idle for 2h.*tokens again, for\\s+about\\s+\\$1\\.\\d\\d.*lineage continue ${session} --brief`,
+      `idle for 2h.*tokens again,\\s+for\\s+about\\s+\\$0\\.\\d\\d.*lineage continue ${session} --brief`,
       "s",
     );
 
@@ -108,6 +108,7 @@ slowTest(
     for (const flags of [["--fork-session"], []]) {
       const resumed = await openClaude(project, "--resume", session, ...flags);
       await resumed.shows(new RegExp(warning.source.replace("2h", "3h"), "s"));
+      console.log(resumed.screen());
       await resumed.exit();
     }
     expect(model.requests).toHaveLength(2);

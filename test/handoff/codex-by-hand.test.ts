@@ -1,10 +1,13 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { appendFileSync } from "node:fs";
+import { appendFileSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { expect, test } from "vitest";
 import { codex, pinned, projectOf } from "../support/agents.ts";
+import { withPrograms } from "../support/bubblewrap.ts";
+import { slowTest } from "../support/full.ts";
+import { Terminal } from "../support/interactive.ts";
 
 /** Trusts the project and its hooks, as a person does with /hooks in Codex. */
 async function trustHooks({ root, home, env }) {
@@ -27,8 +30,8 @@ async function trustHooks({ root, home, env }) {
   }
 }
 
-async function askCodex({ root, env }, prompt) {
-  const session = spawn(pinned("codex"), ["exec", "--json", "-s", "workspace-write", "-"], {
+async function askCodex({ root, env }, prompt, ...flags) {
+  const session = spawn(pinned("codex"), ["exec", "--json", "-s", "workspace-write", ...flags, "-"], {
     cwd: root,
     env,
     stdio: ["pipe", "ignore", "ignore"],
@@ -88,3 +91,32 @@ test("a strict Codex is told of a patch to kept code at once, and is never asked
   expect(model.requests[2].prompt).toContain("write a handoff");
   expect(model.requests[2].body).not.toMatch(/--commit|commit the work|work is committed|- committed:/);
 });
+
+slowTest(
+  "a prompt to a dear session is held back on Codex's screen, and never in a script",
+  async (context) => {
+    const { project, model } = await withHooks(({ prompt }) => [{ say: `Answered ${prompt}.` }]);
+    withPrograms(context, project, "tmux");
+    await askCodex(project, "one");
+    const [{ session }] = model.requests;
+    const sessions = join(project.home, ".codex/sessions");
+    const name = readdirSync(sessions, { recursive: true }).find((each) => each.endsWith(".jsonl"));
+    const makeOldAndLarge = () =>
+      writeFileSync(
+        join(sessions, name),
+        readFileSync(join(sessions, name), "utf8")
+          .replace(/(?<="timestamp":")[^"]+/g, new Date(Date.now() - 3 * 3_600_000).toISOString())
+          .replace(/(?<="input_tokens":)\d+/g, "150000"),
+      );
+    makeOldAndLarge();
+    await askCodex(project, "two", "resume", session);
+    expect(model.requests).toHaveLength(2);
+
+    makeOldAndLarge();
+    const terminal = new Terminal(project, pinned("codex"), "resume", session);
+    await terminal.shows("Answered two.");
+    await terminal.send("three");
+    await terminal.shows(new RegExp(`idle for 3h.*150k tokens.*continue\\s+${session.slice(0, 8)}`, "s"));
+    expect(model.requests).toHaveLength(2);
+  },
+);

@@ -68,24 +68,15 @@ test.each([
 const MINUTE = 60_000;
 
 test.each([
-  ["a pause", 4, 0, 200_000, null, false],
-  ["lunch", 50, 0, 200_000, null, true],
-  ["lunch, on the long cache", 50, 1, 200_000, null, false],
-  ["lunch, with a small context", 50, 0, 50_000, null, false],
-  ["a weekend, with a small context", 3000, 0, 50_000, null, true],
-  ["a second break", 50, 0, 200_000, { at: -120 * MINUTE, contextTokens: 150_000 }, false],
-  [
-    "a break once the context has doubled",
-    50,
-    0,
-    300_000,
-    { at: -120 * MINUTE, contextTokens: 150_000 },
-    true,
-  ],
-  ["a night", 900, 0, 200_000, { at: -1500 * MINUTE, contextTokens: 150_000 }, true],
-])("advice before the prompt after %s", (_, minutes, writtenForAnHour, contextTokens, warned, wanted) => {
-  const request = { at: -minutes * MINUTE, writtenForAnHour };
-  expect(mayNeedWarning({ request, contextTokens }, warned, 0)).toBe(wanted);
+  ["a pause", 4, 200_000, null, false],
+  ["lunch", 50, 200_000, null, true],
+  ["lunch, with a small context", 50, 50_000, null, false],
+  ["a weekend, with a small context", 3000, 50_000, null, true],
+  ["a second break", 50, 200_000, { at: -120 * MINUTE, contextTokens: 150_000 }, false],
+  ["a break once the context has doubled", 50, 300_000, { at: -120 * MINUTE, contextTokens: 150_000 }, true],
+  ["a night", 900, 200_000, { at: -1500 * MINUTE, contextTokens: 150_000 }, true],
+])("advice before the prompt after %s", (_, minutes, contextTokens, warned, wanted) => {
+  expect(mayNeedWarning({ at: -minutes * MINUTE, contextTokens }, warned, 0)).toBe(wanted);
 });
 
 test("a short prompt is kept with the last that said something, and a notification is not kept", () => {

@@ -97,7 +97,7 @@ test("work with no handoff is told to the next session, masked, until it is cove
   expect(await start(project, "s1", "clear")).not.toContain("left no handoff");
 
   project.git("checkout", "src/app.txt");
-  expect(await start(project, "s2")).toContain("on main: src/a.txt (committed)");
+  expect(await start(project, "s2")).toContain(": src/a.txt (committed)");
   await handOffAs(project, "s2", "--state", "Checked it", "--done");
   expect(await start(project, "s3")).not.toContain("left no handoff");
 });

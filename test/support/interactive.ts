@@ -78,7 +78,8 @@ export async function openClaude(sandbox: Sandbox, ...flags: string[]) {
     projects: { [sandbox.root]: { hasTrustDialogAccepted: true } },
   };
   writeFileSync(join(sandbox.home, ".claude.json"), JSON.stringify(answers));
-  const terminal = new Terminal(sandbox, CLAUDE, "--permission-mode", "acceptEdits", ...flags);
+  const usual = ["--permission-mode", "acceptEdits", "--strict-mcp-config"];
+  const terminal = new Terminal(sandbox, CLAUDE, ...usual, ...flags);
   await terminal.shows("accept edits on");
   return terminal;
 }

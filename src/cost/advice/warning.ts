@@ -32,7 +32,8 @@ export async function findResumeWarning(
   const text = [
     `Lineage: this session has been idle for ${formatSeconds(idleSeconds)}, so its next request sends ${formatTokens(contextTokens)} tokens again${price}.`,
     sentence(`A new session from a brief is advised: ${reasons.map((reason) => reason.text).join("; ")}`),
-    `Quit, and type: ${findInvocation(context.root).typed} continue ${quoted(transcript.session)} --brief`,
+    "To start one, quit and type:",
+    `${findInvocation(context.root).typed} continue ${quoted(transcript.session)} --brief`,
   ].join("\n");
   return { text, contextTokens };
 }

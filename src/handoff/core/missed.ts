@@ -1,6 +1,6 @@
 /** What the work log has gained that concerns a session which is resumed. */
 import { type LoggedEntry, reportsWork } from "../../core/log/entry.ts";
-import type { Standing } from "../../core/log/standing.ts";
+import { type Standing, standingOf } from "../../core/log/standing.ts";
 import { isProjectWide, ofThread } from "../../core/log/thread.ts";
 import { standingIn } from "./thread-view.ts";
 import { checkoutThread, type Whereabouts } from "./which-thread.ts";
@@ -26,5 +26,5 @@ export function refutedSince(
   const missed = entries.filter(
     (entry) => isNew(entry) && !isOwn(entry) && (threads.has(entry) || isProjectWide(entry)),
   );
-  return standingIn(entries, new Set(missed)).refuted;
+  return standingIn(standingOf(entries), missed).refuted;
 }

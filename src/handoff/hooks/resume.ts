@@ -8,6 +8,7 @@ import { isWorkFile } from "../../repo/log/drift.ts";
 import { listFolder } from "../../system/paths.ts";
 import type { Checkout } from "../checkout.ts";
 import { refutedSince } from "../core/missed.ts";
+import { isDear } from "../core/when-to-warn.ts";
 import { compareWithLog } from "../pickup.ts";
 import { warningsText } from "../pickup-text.ts";
 import { findWhereabouts } from "../whereabouts.ts";
@@ -46,15 +47,13 @@ export async function findOrigin({ agent, event }: HookCall): Promise<Origin> {
 
 /** What to show the user before they type. It is empty for a session that is warm or cheap. */
 export async function warnOnResume(call: HookCall, origin: Origin, record: SessionRecord): Promise<string> {
-  if (HOOK_TRAITS[call.agent].startsWithPrompt) {
-    // The prompt's hook comes next, and can still hold the prompt back.
-    record.warned = null;
-    return "";
-  }
   if (call.event.resumed.cacheExpired === false || !existsSync(origin.transcript)) return "";
   const warning = await call.findWarning(origin.transcript);
-  if (warning) record.warned = { at: Date.now(), contextTokens: warning.contextTokens };
-  return warning?.text ?? "";
+  if (!warning) return "";
+  // The prompt's hook comes next, and can still hold the prompt back.
+  const isLeftToPrompt = HOOK_TRAITS[call.agent].startsWithPrompt && isDear(warning.contextTokens);
+  record.warned = isLeftToPrompt ? null : { at: Date.now(), contextTokens: warning.contextTokens };
+  return isLeftToPrompt ? "" : warning.text;
 }
 
 /** `since` is when the session was last told of the log, if that is known. `files` were changed by others. */

@@ -3,6 +3,7 @@ import { lstatSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync }
 import { join } from "node:path";
 import { listFolder } from "../../system/paths.ts";
 import type { SessionWork } from "../core/session-work.ts";
+import type { ContextAt } from "../core/when-to-warn.ts";
 import type { Place } from "./place.ts";
 import type { Snapshot } from "./snapshot.ts";
 
@@ -25,7 +26,7 @@ export interface SessionRecord {
   askedWhenFull: boolean;
   askedKeeps: string[];
   /** The last warning about the price of going on. */
-  warned: { at: number; contextTokens: number } | null;
+  warned: ContextAt | null;
   /** Whether a background task or a timer may send the next prompt. */
   mayWake: boolean;
   ended: boolean;

@@ -98,7 +98,7 @@ export async function answerStop(
     "You are asked only once.",
     !checkout.trusted && ASK_FIRST,
   ];
-  return block(parts.filter(Boolean).join("\n"));
+  return block(`Lineage: ${parts.filter(Boolean).join("\n")}`);
 }
 
 async function handoffRequest(

@@ -74,8 +74,7 @@ async function countChangedLines(
   files: readonly string[],
 ): Promise<(path: string) => number> {
   const diff = ["diff", "--numstat", "-z", "--no-renames", "--no-relative", before.head, "--"];
-  const paths = files.map((path) => `:(literal)${path}`);
-  const rows = before.head ? ((await git.runOrNull([...diff, ...paths])) ?? "") : "";
+  const rows = before.head ? ((await git.runOrNull([...diff, ...files])) ?? "") : "";
   const counted = new Map<string, number>();
   for (const [, added, removed, path = ""] of rows.matchAll(/(\S+)\t(\S+)\t([^\0]*)\0/g))
     counted.set(path, Math.max(Number(added), Number(removed)) || 0);

@@ -50,7 +50,8 @@ export async function beginTurn(call: HookCall): Promise<HookAnswer> {
 async function warnOfPrice(call: HookCall, record: SessionRecord): Promise<HookAnswer> {
   const { agent, event, level } = call;
   const last = await readLastRequest(agent, event.transcript);
-  if (!last || !mayNeedWarning(last, record.warned, Date.now())) return null;
+  if (!last || !mayNeedWarning({ ...last, at: last.request.at }, record.warned, Date.now())) return null;
+  if (Date.now() - last.request.at <= 1000 * (await call.findCacheSeconds(last.request))) return null;
   const warning = await call.findWarning(event.transcript);
   if (!warning) return null;
   record.warned = { at: Date.now(), contextTokens: warning.contextTokens };

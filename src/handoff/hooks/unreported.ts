@@ -67,7 +67,7 @@ async function describe(
   const paths = files.map(({ path }) => path);
   const tip = (branch && (await repository.resolveCommit(`refs/heads/${branch}`))) || "HEAD";
   const format = ["-z", "--no-show-signature", "--no-renames", "--name-only", "--format=%x01%H %ct %s"];
-  const range = [base ? `${base}..${tip}` : tip, "--", ...paths.map((path) => `:(literal)${path}`)];
+  const range = [base ? `${base}..${tip}` : tip, "--", ...paths];
   const log = (await git.runOrNull(["log", ...format, ...range])) ?? "";
   const commits = log.split("\x01").flatMap((part) => {
     const [, sha, seconds, subject = "", names = ""] = /^(\w+) (\d+) ([^\0]*)\0\n?(.*)/s.exec(part) ?? [];
