@@ -108,7 +108,6 @@ slowTest(
     for (const flags of [["--fork-session"], []]) {
       const resumed = await openClaude(project, "--resume", session, ...flags);
       await resumed.shows(new RegExp(warning.source.replace("2h", "3h"), "s"));
-      console.log(resumed.screen());
       await resumed.exit();
     }
     expect(model.requests).toHaveLength(2);
