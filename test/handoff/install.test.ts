@@ -114,6 +114,7 @@ test.each([
 test("one unreadable file stops the install before any other is written", async () => {
   const sandbox = plainRepository({ ".mcp.json": '{ "mcpServers": [] }' });
   expect((await sandbox.exits(2, "install", "claude")).stderr).toMatch(/\.mcp\.json.*at mcpServers/);
+  await sandbox.exits(0, "install", "claude", "--remove");
   expect(sandbox.git("status", "--porcelain")).toBe("");
 });
 

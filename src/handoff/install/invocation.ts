@@ -6,7 +6,7 @@ import { findProgram } from "../../system/process/environment.ts";
 
 /** A copy of Lineage, as shell text. */
 export interface Program {
-  /** A command that succeeds if the copy is there. The shell has it built in, so it starts no process. */
+  /** A command that succeeds if the copy is there. It runs before every hook, so it is one that the shell has built in. */
   exists: string;
   start: string;
 }

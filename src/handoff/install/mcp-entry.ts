@@ -7,13 +7,16 @@ import type { Program } from "./invocation.ts";
 import { LEFT_AS_IT_IS, parseSettings, withMember, withoutValue } from "./json-edit.ts";
 import type { Part } from "./part.ts";
 
+/** The name of the empty server, by which an entry is known to be the installer's. */
+const MARK = "lineage-off";
+
 /**
  * A server with no tools. An agent reports a server that exits, so this stands in where Lineage is missing.
  * It is shell, since that machine may have no Node either. A notification has no id, so it gets no reply.
  */
 const EMPTY_SERVER = [
   "while read -r line; do case $line in",
-  `*'"initialize"'*) reply='"result":{"protocolVersion":"2025-06-18","capabilities":{},"serverInfo":{"name":"lineage-off","version":"0"}}';;`,
+  `*'"initialize"'*) reply='"result":{"protocolVersion":"2025-06-18","capabilities":{},"serverInfo":{"name":"${MARK}","version":"0"}}';;`,
   `*'"tools/list"'*) reply='"result":{"tools":[]}';;`,
   `*) reply='"error":{"code":-32601,"message":"Method not found"}';; esac;`,
   String.raw`printf '%s\n' "$line" | sed -n 's/.*"id":\([^,}]*\).*/{"jsonrpc":"2.0","id":\1,'"$reply"'}/p'; done`,
@@ -30,7 +33,7 @@ export function mcpServer({ exists, start }: Program): { command: string; args: 
 /** Codex gives a server few variables unless told, and a minute for a call. `handoff` runs the tests. */
 export const CODEX_SERVER_SETTINGS = { env_vars: ["LINEAGE_STEP"], tool_timeout_sec: 600 };
 
-const ourEntry = z.object({ args: z.tuple([z.literal("-c"), z.string().includes('"lineage-off"')]) });
+const ourEntry = z.object({ args: z.tuple([z.literal("-c"), z.string().includes(MARK)]) });
 const serversSchema = z.looseObject({ lineage: z.unknown().optional() }).optional();
 
 interface Format {
@@ -54,7 +57,9 @@ export function mcpPart(file: string, program: Program): Part {
         return { inTheWay: `${file} has an MCP server of your own named lineage, which was kept.` };
       return isDeepStrictEqual(ours.data.args, server.args) ? text : format.add(format.remove(text));
     },
-    remove: (text) => (ourEntry.safeParse(format.read(text)).success ? format.remove(text) : text),
+    // A file that never had the entry is not parsed, so a fault in it cannot prevent a removal.
+    remove: (text) =>
+      text.includes(MARK) && ourEntry.safeParse(format.read(text)).success ? format.remove(text) : text,
   };
 }
 

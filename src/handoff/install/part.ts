@@ -21,7 +21,12 @@ export interface Outcome {
 }
 
 /** Every file is read and checked before any is written. A file or folder under `root` that this empties is deleted. */
-export function writeParts(root: string, parts: readonly Part[], change: "add" | "remove"): Outcome {
+export function writeParts(
+  root: string,
+  parts: readonly Part[],
+  change: "add" | "remove",
+  newFiles: { mode?: number } = {},
+): Outcome {
   const files = new Map<string, ReturnType<typeof decode>>();
   const outcome: Outcome = { changed: [], skipped: [] };
   for (const part of parts) {
@@ -37,7 +42,7 @@ export function writeParts(root: string, parts: readonly Part[], change: "add" |
   for (const [path, { text, encode }] of files) {
     try {
       if (text === "" && !lstatSync(path).isSymbolicLink()) deleteFile(root, path);
-      else replaceFile(path, encode(text));
+      else replaceFile(path, encode(text), newFiles);
     } catch (error) {
       throw new InputError({
         file: path,

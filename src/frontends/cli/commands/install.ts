@@ -64,11 +64,9 @@ function statusLineOf(agent: HookedAgent): Part[] {
 }
 
 function writeForUser(agent: HookedAgent, parts: readonly Part[], remove: boolean): Result {
-  const result = writeParts(
-    dirname(hookSettingsOf(agent).userFiles().file),
-    parts,
-    remove ? "remove" : "add",
-  );
+  const folder = dirname(hookSettingsOf(agent).userFiles().file);
+  // The agent may later put a key in one of these files.
+  const result = writeParts(folder, parts, remove ? "remove" : "add", { mode: 0o600 });
   if (!remove && result.changed.length > 0 && !findInvocation(null).portable)
     warn(
       "`lineage` is not on PATH, so your settings name this copy by its full path. If it moves, run this again.",
