@@ -24,8 +24,8 @@ export interface ModelCalls {
  */
 export function modelCallsIn(usage: Fields): ModelCalls {
   const whole = callOf(usage);
+  if (list(usage.iterations).length < 2) return { own: [whole], aside: [] };
   const iterations = list(usage.iterations).map(fields);
-  if (iterations.length < 2) return { own: [whole], aside: [] };
   const ofType = (...types: string[]): ModelCall[] =>
     iterations.filter(({ type }) => types.includes(text(type) ?? "message")).map(callOf);
   const [messages, fallbacks] = [ofType("message"), ofType("fallback_message")];

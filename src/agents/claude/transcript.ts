@@ -14,7 +14,7 @@ import {
   type RequestReader,
   type TranscriptContents,
 } from "../transcripts/request-reader.ts";
-import { type ModelCall, modelCallsIn, tokensOfCall } from "./model-calls.ts";
+import { modelCallsIn, tokensOfCall } from "./model-calls.ts";
 import { ERROR_MODEL, MAIN_SESSION, speakerOf, UNNAMED_SUBAGENT } from "./records.ts";
 
 /** The kinds of record that never hold a request. */
@@ -79,13 +79,9 @@ class ClaudeReader implements RequestReader {
   /** Only the count of output differs between the lines of one answer, and in newer versions not even that. */
   isRepeat(head: string, tail: () => string): boolean {
     const last = this.#last;
-    return (
-      last !== undefined &&
-      last.output >= LEAST_TRUSTED_OUTPUT &&
-      MESSAGE_ID.exec(head)?.[1] === last.id &&
-      Number(OUTPUT.exec(tail())?.[1]) === last.output &&
-      !SEVERAL_CALLS.test(tail())
-    );
+    if (!last || last.output < LEAST_TRUSTED_OUTPUT || MESSAGE_ID.exec(head)?.[1] !== last.id) return false;
+    const end = tail();
+    return Number(OUTPUT.exec(end)?.[1]) === last.output && !SEVERAL_CALLS.test(end);
   }
 
   /**
@@ -140,30 +136,44 @@ class ClaudeReader implements RequestReader {
     if (known && (output < known.output || calls.length < known.calls)) return undefined;
     this.#progress.set(id, { output, calls: calls.length });
     this.#last = { id, output };
-    for (const call of calls) call.model ??= text(model);
-    for (const [index, call] of own.entries())
-      this.#setRequest(index === 0 ? id : `${id} ${index}`, call, record, speaker);
-    for (const [index, call] of aside.entries())
-      this.#setRequest(`${id} ${ASIDE} ${index}`, call, record, ASIDE);
+    let index = 0;
+    for (const call of calls) {
+      const request =
+        index < own.length
+          ? this.#ensureRequest(index === 0 ? id : `${id} ${index}`, record, speaker)
+          : this.#ensureRequest(`${id} ${ASIDE} ${index - own.length}`, record, ASIDE);
+      index++;
+      request.model = call.model ?? text(model) ?? UNNAMED_MODEL;
+      request.input = call.input;
+      request.cache_write = call.cache_write;
+      request.cache_read = call.cache_read;
+      request.output = call.output;
+      request.writtenForAnHour = call.writtenForAnHour;
+    }
     return undefined;
   }
 
-  #setRequest(
+  #ensureRequest(
     id: string,
-    call: ModelCall,
     { sessionId, requestSessionId, forkedFrom }: Fields,
     speaker: string,
-  ): void {
-    const model = call.model ?? UNNAMED_MODEL;
+  ): ModelRequest {
     const known = this.#requests.get(id);
-    if (known) {
-      Object.assign(known, call, { model });
-      return;
-    }
-    const copied = (requestSessionId ?? sessionId) !== sessionId || isFields(forkedFrom);
-    const request = { id, at: this.#at, copied, ...call, model };
+    if (known) return known;
+    const request = {
+      id,
+      at: this.#at,
+      model: UNNAMED_MODEL,
+      copied: (requestSessionId ?? sessionId) !== sessionId || isFields(forkedFrom),
+      input: 0,
+      cache_write: 0,
+      cache_read: 0,
+      output: 0,
+      writtenForAnHour: 0,
+    };
     this.#requests.set(id, request);
     this.#ensureThread(speaker).requests.push(request);
+    return request;
   }
 
   #ensureThread(speaker: string): Thread {
