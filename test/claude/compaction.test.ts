@@ -80,7 +80,7 @@ describe("Claude Code", () => {
   });
 });
 
-test("Codex carries the prompt, with its keeps, over a compaction", async () => {
+slowTest("Codex carries the prompt, with its keeps, over a compaction", async () => {
   const settings = { command: [...codex.settings.command, "-c", "model_auto_compact_token_limit=5000"] };
   const { project, model } = await projectOf(codex, { settings, steps: buildOnly() }, ({ prompt }) =>
     prompt.includes(BUILDING)
