@@ -50,11 +50,11 @@ export interface ProbeReading {
   marks: ProbeMark[];
   /** Why a session gave no answer or no marks. */
   problem: string | null;
-  /** False for an answer that was not marked. */
   passed: boolean;
 }
 
 export interface ProbeResult {
+  /** Whether there is no finding. */
   passed: boolean;
   /** `unmarked` is a probe with no question, which shows nothing either way. */
   verdict: "passed" | "failed" | "unmarked";
@@ -119,10 +119,9 @@ export async function probeHandoff(
     }
   }
   const passed = readings.every((reading) => reading.control || reading.passed);
-  const isUnmarked = questions.length === 0 && readings.every(({ control, answer }) => control || answer);
   return {
     passed,
-    verdict: passed ? "passed" : isUnmarked ? "unmarked" : "failed",
+    verdict: !passed ? "failed" : questions.length > 0 ? "passed" : "unmarked",
     questions,
     readings,
     usage: sumUsage(agent.spent),
@@ -180,7 +179,7 @@ async function askAndMark(
       passed: false,
     };
   const answer = reader.report;
-  if (questions.length === 0) return { answer, marks: [], problem: null, passed: false };
+  if (questions.length === 0) return { answer, marks: [], problem: null, passed: true };
 
   const marker = await agent.ask("probe-mark", task, { answer: answerText(answer), questions, since }, []);
   if ("problem" in marker)

@@ -151,7 +151,7 @@ test("a file is marked by its own reason and rules, and one with neither is no p
     ["keep", true],
   ]);
 
-  const { stdout } = await project.exits(1, "probe", "--file", "vague.txt");
+  const { stdout } = await project.exits(0, "probe", "--file", "vague.txt");
   expect(stdout).toMatch(/Drop it now.*Nothing was marked, so this is not a pass/s);
   expect(project.turns("probe-mark")).toHaveLength(1);
 });

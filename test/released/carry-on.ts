@@ -88,6 +88,15 @@ export async function carryOn(project) {
   await json(0, "run");
 
   await json(0, "doctor");
+  // The edit to src/app.txt above was to a file that the release's log keeps.
+  await json(1, "check");
+  await json(
+    0,
+    "handoff",
+    "--commit",
+    "--decision",
+    "Reworded src/app.txt. Why: the old column is still read",
+  );
   await json(0, "check");
   await json(0, "probe");
   await json(0, "draft", "Let people log in", "--dry-run");
