@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { refutationId } from "../../src/core/log/claims.ts";
 import { Project } from "../support/project.ts";
 
 const approval = { build: {}, ok: { do: "approve", on_fail: "build" }, land: {} };
@@ -104,9 +105,12 @@ describe("auto", () => {
     const { start, prompt } = project.turns("build")[1];
     expect(start).toBe("new");
     expect(prompt).toContain("It only happens on login");
+    const id = refutationId("The stale cache causes the timeout");
     expect(prompt.split("\n").filter((line) => /stale cache/i.test(line))).toEqual([
-      '- Refuted: "The stale cache causes the timeout". Why: It times out with the cache off',
+      `- Refuted: "The stale cache causes the timeout". Why: It times out with the cache off (${id})`,
+      `- Explain that The stale cache causes the timeout [compare refuted ${id}]`,
     ]);
+    expect(prompt).toMatch(new RegExp(`^Superseded: .* before ${id}`, "m"));
   });
 
   test("stops assuming a warm cache once a resume has missed it", async () => {

@@ -2,8 +2,8 @@
 
 import { PROFILES } from "../../../agents/registry.ts";
 import { formatSeconds, formatTokens, oneLine } from "../../../core/text.ts";
-import { eventsOfKind } from "../../../core/transcript/story.ts";
 import type { Advice } from "../../../cost/advice/advise.ts";
+import { goalOfSession } from "../../../cost/core/advice/brief.ts";
 import { paint, wrapped } from "../terminal.ts";
 
 /** `fork` and `agent` are the flags of `continue`. */
@@ -12,7 +12,7 @@ export function adviceText(
   { fork, agent }: { fork?: boolean; agent?: string } = {},
   stream = process.stdout as NodeJS.WriteStream,
 ): string {
-  const goal = eventsOfKind(sources.story, "prompt")[0]?.text;
+  const goal = goalOfSession(sources.story);
   const facts = [
     `idle for ${formatSeconds(figures.idleSeconds)}`,
     ...(figures.contextTokens > 0 ? [`${formatTokens(figures.contextTokens)} tokens of context`] : []),
