@@ -32,7 +32,7 @@ export function createServer(directory: string, version: string, stopping: Abort
     { name: "lineage", version },
     {
       instructions:
-        "Call pickup before you start. Work on one task. Before you stop, call handoff and then check_exit.",
+        "Lineage's work log. Call pickup to carry on earlier work, search to learn what was tried before, and handoff when you are asked to hand off.",
     },
   );
 
