@@ -1,5 +1,5 @@
 // How long the hooks take when they have nothing to do, as at most turns and tools of a session. The worst counts.
-// The session has an open keep, a small edit with no handoff, and a long transcript.
+// The session has an open keep, a small edit with no handoff, and a long transcript whose cache has expired.
 import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -10,7 +10,7 @@ const TARGET = 2;
 
 function transcript(cwd) {
   const usage = { input_tokens: 3, cache_read_input_tokens: 90_000, output_tokens: 50 };
-  const common = { sessionId: "bench", cwd, timestamp: new Date() };
+  const common = { sessionId: "bench", cwd, timestamp: new Date(Date.now() - 600_000) };
   return Array.from({ length: 2000 }, (_, n) => [
     { ...common, type: "user", message: { role: "user", content: "x".repeat(4000) } },
     { ...common, type: "assistant", message: { id: `m${n}`, model: "claude-sonnet-4-6", usage } },

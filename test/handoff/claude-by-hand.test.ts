@@ -4,6 +4,7 @@ import { promisify } from "node:util";
 import { expect, test } from "vitest";
 import { HOOK_EVENTS } from "../../src/handoff/hooks/events.ts";
 import { CLAUDE, claudeProject } from "../support/claude.ts";
+import { slowTest } from "../support/full.ts";
 import { bash, use, writeFile } from "../support/model.ts";
 import { MAIN, TEST } from "../support/project.ts";
 import { handOff } from "./support.ts";
@@ -67,16 +68,19 @@ test("a sub-agent is told what to return, and asked once when it returns nothing
   expect(bodies.map((body) => body.includes("You stopped with nothing"))).toEqual([false, false, true]);
 });
 
-test("a sub-agent that says only that it failed is asked why, and its caller gets the cause", async () => {
-  const { project, model } = await withHooks(({ bySubagent, prompt }) => {
-    if (bySubagent) return [{ text: "Failed." }, { text: "The worker's log is unreadable." }];
-    const input = { description: "Look", prompt, subagent_type: "general-purpose" };
-    return [use("Agent", input), { text: "Done." }];
-  });
-  await claude(project, "Delegate it");
-  expect(model.requests.filter(({ bySubagent }) => bySubagent)).toHaveLength(2);
-  expect(model.requests.at(-1).toolResult.text).toContain("log is unreadable");
-});
+slowTest(
+  "a sub-agent that says only that it failed is asked why, and its caller gets the cause",
+  async () => {
+    const { project, model } = await withHooks(({ bySubagent, prompt }) => {
+      if (bySubagent) return [{ text: "Failed." }, { text: "The worker's log is unreadable." }];
+      const input = { description: "Look", prompt, subagent_type: "general-purpose" };
+      return [use("Agent", input), { text: "Done." }];
+    });
+    await claude(project, "Delegate it");
+    expect(model.requests.filter(({ bySubagent }) => bySubagent)).toHaveLength(2);
+    expect(model.requests.at(-1).toolResult.text).toContain("log is unreadable");
+  },
+);
 
 test("an edit to kept code is told with the next request, once, though the hooks are installed twice", async () => {
   const { project, model } = await withHooks(() => [

@@ -76,7 +76,7 @@ test.each([
   ["a break once the context has doubled", 50, 300_000, { at: -120 * MINUTE, contextTokens: 150_000 }, true],
   ["a night", 900, 200_000, { at: -1500 * MINUTE, contextTokens: 150_000 }, true],
 ])("advice before the prompt after %s", (_, minutes, contextTokens, warned, wanted) => {
-  expect(mayNeedWarning({ at: -minutes * MINUTE, contextTokens }, warned, 0)).toBe(wanted);
+  expect(mayNeedWarning({ at: -minutes * MINUTE, contextTokens, cacheSeconds: 300 }, warned, 0)).toBe(wanted);
 });
 
 test("a short prompt is kept with the last that said something, and a notification is not kept", () => {

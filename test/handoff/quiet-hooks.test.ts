@@ -22,9 +22,9 @@ function handOffAs(sandbox, session, ...flags) {
 }
 
 /** Writes a transcript whose one answer is this old, and returns the event's field for it. */
-function transcript(sandbox, tokens, minutes) {
+function transcript(sandbox, tokens, minutes, cache_creation = {}) {
   const common = { sessionId: "s1", cwd: sandbox.root, timestamp: new Date(Date.now() - minutes * 60_000) };
-  const usage = { input_tokens: 0, cache_creation_input_tokens: tokens, output_tokens: 0 };
+  const usage = { input_tokens: 0, cache_creation_input_tokens: tokens, output_tokens: 0, cache_creation };
   const lines = [
     { type: "user", uuid: "u", parentUuid: null, message: { role: "user", content: "Add the export" } },
     {
@@ -154,6 +154,8 @@ test("a cold, dear session is warned with its price, and only a person's prompt 
   const resume = (fields) => hook(sandbox, "SessionStart", { source: "resume", ...fields });
   expect(await resume(transcript(sandbox, 150_000, 1))).toBeNull();
   expect(await resume(transcript(sandbox, 30_000, 90))).toBeNull();
+  const onLongCache = transcript(sandbox, 150_000, 50, { ephemeral_1h_input_tokens: 150_000 });
+  expect(await hook(sandbox, "UserPromptSubmit", onLongCache)).toBeNull();
   const cold = transcript(sandbox, 150_000, 90);
   const warning = /idle for 1h 30m.*150k tokens again, for about \$0.56.* continue s1 --brief/s;
   expect(await resume(cold)).toEqual({ systemMessage: expect.stringMatching(warning) });

@@ -6,7 +6,7 @@ export const SUBAGENT_RULE =
 const FAILURE =
   /^(fail(s|ed|ure)?|error(ed)?|unsuccessful|unable|blocked|aborted|stuck|gave|cannot|(could|did|ca|was)n't|not)$/;
 /** These answer a question, though they have only such words. */
-const IS_DENIAL = /^\W*(it|this|that) (is|was) not\W*$|(not|n.t) (fail|error|blocked|stuck)/i;
+const IS_DENIAL = /^\W*(it|this|that) (is|was|did|has) not\W*$|(not|n.t) (fail|error|blocked|stuck)/i;
 /** Words that can surround a verdict, and name nothing. */
 const FILLER = new Set(
   `i i'm it this that the a an my task attempt request job status result sorry unfortunately but has have had is am was

@@ -4,8 +4,6 @@ import type { MemoryChoice } from "../../core/memory/choose.ts";
 /** Below this, a context costs about as much to send again as a new session costs to start. */
 const CHEAP_TOKENS = 60_000;
 const DEAR_TOKENS = 100_000;
-/** No cache expires sooner. */
-const SHORTEST_CACHE_MS = 300_000;
 const DAY_MS = 86_400_000;
 const UNTRUE = new Set(["too-old", "refuted", "reversed"]);
 
@@ -13,6 +11,11 @@ const UNTRUE = new Set(["too-old", "refuted", "reversed"]);
 export interface ContextAt {
   at: number;
   contextTokens: number;
+}
+
+export interface LastRequest extends ContextAt {
+  cacheSeconds: number;
+  windowTokens?: number;
 }
 
 /** A session is told of changed files itself, so in a cheap one they are no reason to warn. */
@@ -31,12 +34,12 @@ export function isDear(contextTokens: number): boolean {
  * on is left alone until the context has doubled, or a day has passed.
  */
 export function mayNeedWarning(
-  { at, contextTokens }: ContextAt,
+  { at, contextTokens, cacheSeconds }: LastRequest,
   warned: ContextAt | null,
   now: number,
 ): boolean {
   const idle = now - at;
-  if (idle <= SHORTEST_CACHE_MS) return false;
+  if (idle <= cacheSeconds * 1000) return false;
   if (warned && now - warned.at < DAY_MS && contextTokens < 2 * warned.contextTokens) return false;
   return isDear(contextTokens) || idle > DAY_MS;
 }

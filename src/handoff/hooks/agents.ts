@@ -1,8 +1,11 @@
-/** How the agents differ, as far as the hooks care. The registry is not used, since it is slow to load. */
+/**
+ * How the agents differ, as far as the hooks care. The registry and the audit's readers are not used, since loading
+ * them would take an idle hook past its time.
+ */
 import { closeSync, fstatSync, openSync, readSync } from "node:fs";
 import type { HookedAgent } from "../../agents/registry.ts";
-import type { RequestFormat } from "../../agents/transcripts/request-reader.ts";
-import type { ModelRequest } from "../../core/transcript/transcript.ts";
+import { type Fields, fields, list, parseFields, time, tokens } from "../../agents/transcripts/fields.ts";
+import type { LastRequest } from "../core/when-to-warn.ts";
 
 interface HookTraits {
   /** False when its sandbox keeps `.git` read-only. */
@@ -13,7 +16,8 @@ interface HookTraits {
   isAttended(transcript: string): boolean;
   /** For when neither the event nor the transcript gives the window. */
   usualWindowTokens?: number;
-  loadRequestFormat(): Promise<RequestFormat>;
+  /** Null unless this line of a transcript records a request of the session's own. */
+  requestIn(line: Fields): Omit<LastRequest, "at"> | null;
 }
 
 export const HOOK_TRAITS: Record<HookedAgent, HookTraits> = {
@@ -25,7 +29,26 @@ export const HOOK_TRAITS: Record<HookedAgent, HookTraits> = {
       return attended === undefined ? entry === "cli" : attended === "1";
     },
     usualWindowTokens: 200_000,
-    loadRequestFormat: async () => (await import("../../agents/claude/transcript.ts")).claudeRequests,
+    requestIn({ type, isSidechain, message }) {
+      if (type !== "assistant" || isSidechain) return null;
+      const whole = fields(fields(message).usage);
+      // An answer that took several calls adds them all up.
+      const usage =
+        list(whole.iterations)
+          .map(fields)
+          .findLast((call) => call.type === "message") ?? whole;
+      const forAnHour = tokens(fields(whole.cache_creation).ephemeral_1h_input_tokens) > 0;
+      return {
+        contextTokens: sum(
+          usage,
+          "input_tokens",
+          "cache_creation_input_tokens",
+          "cache_read_input_tokens",
+          "output_tokens",
+        ),
+        cacheSeconds: forAnHour ? 3600 : 300,
+      };
+    },
   },
   codex: {
     canCommit: false,
@@ -34,40 +57,32 @@ export const HOOK_TRAITS: Record<HookedAgent, HookTraits> = {
       readTail(transcript, TAILS[1])
         .match(/(?<="turn_trigger":")\w+/g)
         ?.at(-1) === "user",
-    loadRequestFormat: async () => (await import("../../agents/codex/transcript.ts")).codexRequests,
+    requestIn({ payload }) {
+      const info = fields(fields(payload).info);
+      return {
+        contextTokens: sum(fields(info.last_token_usage), "input_tokens", "output_tokens"),
+        cacheSeconds: 1800,
+        windowTokens: tokens(info.model_context_window) || undefined,
+      };
+    },
   },
 };
 
 /** The bytes at a transcript's end that are tried in turn. */
 const TAILS = [32_000, 2_000_000] as const;
 
-export interface LastRequest {
-  request: ModelRequest;
-  /** The size of the context with the answer to it. */
-  contextTokens: number;
-  windowTokens: number | undefined;
+function sum(usage: Fields, ...counts: string[]): number {
+  return counts.reduce((total, count) => total + tokens(usage[count]), 0);
 }
 
-/** The session's own last request. Null when the transcript is missing, or has none near its end. */
-export async function readLastRequest(agent: HookedAgent, transcript: string): Promise<LastRequest | null> {
+/** Null when the transcript is missing, or has no request near its end. */
+export function readLastRequest(agent: HookedAgent, transcript: string): LastRequest | null {
   for (const bytes of TAILS) {
-    const lines = readTail(transcript, bytes)
-      .split("\n")
-      .filter((line) => /"usage"|token_count/.test(line));
-    if (lines.length === 0) continue;
-    const reader = (await HOOK_TRAITS[agent].loadRequestFormat()).createReader(Date.now());
-    for (const line of lines) {
-      try {
-        reader.take(JSON.parse(line));
-      } catch {
-        // The first line is cut, and the last may still be being written.
-      }
+    for (const text of readTail(transcript, bytes).split("\n").reverse()) {
+      const line = text.includes('usage"') ? parseFields(text) : undefined;
+      const [request, at] = [line && HOOK_TRAITS[agent].requestIn(line), time(line?.timestamp)];
+      if (at && request && request.contextTokens > 0) return { ...request, at };
     }
-    const { threads, windowTokens } = reader.contents();
-    const request = threads.findLast(({ subagent }) => !subagent)?.requests.at(-1);
-    if (!request) continue;
-    const contextTokens = request.input + request.cache_write + request.cache_read + request.output;
-    return { request, contextTokens, windowTokens };
   }
   return null;
 }

@@ -1,7 +1,6 @@
 /** One call of the hook, as each event's handler is given it. */
 import type { HookedAgent } from "../../agents/registry.ts";
 import type { HookLevel } from "../../core/hook-level.ts";
-import type { ModelRequest } from "../../core/transcript/transcript.ts";
 import type { HookEvent } from "./event.ts";
 import type { Place } from "./place.ts";
 
@@ -11,9 +10,9 @@ export interface HookCall {
   place: Place;
   level: HookLevel;
   signal: AbortSignal;
-  // These two are passed in, since the cost feature is built on this one.
-  /** How long the cache lasts after this request. */
-  findCacheSeconds(request: ModelRequest): Promise<number>;
-  /** What to tell the user about going on with this transcript's session. Null if there is nothing against it. */
+  /**
+   * What to tell the user about going on with this transcript's session, or null if there is nothing against it. It
+   * is passed in, since the advice is a feature that is built on this one.
+   */
   findWarning(transcript: string): Promise<{ text: string; contextTokens: number } | null>;
 }

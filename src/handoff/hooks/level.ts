@@ -2,10 +2,12 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { HOOK_LEVELS, type HookLevel, USUAL_HOOK_LEVEL } from "../../core/hook-level.ts";
+import { findCommonGitFolder } from "../../project/config/wrap.ts";
 import { type Place, runGit } from "./place.ts";
 
 const PLAIN_SETTING = /^\uFEFF?hooks: +["']?(\w+)["']?\s*(?:#.*)?$/m;
 const ANY_SETTING = /^[^#\n]*\bhooks["']? *:/m;
+const GIT_SECTION = /\[(?:lineage|include)/i;
 
 /** The first of the person's variable, their git setting and the team's file that names a level. */
 export async function findHookLevel(place: Place): Promise<{ level: HookLevel; complaint?: string }> {
@@ -25,14 +27,26 @@ export async function findHookLevel(place: Place): Promise<{ level: HookLevel; c
   return { level: USUAL_HOOK_LEVEL, complaint };
 }
 
+/** Starting git takes a tenth of an idle hook's time, so it is asked only if one of the person's files could say yes. */
 function readGitSetting(place: Place): string {
-  return runGit(place, "config", "--default", "", "--get", "lineage.hooks");
+  const { HOME = "", XDG_CONFIG_HOME, GIT_CONFIG_GLOBAL, GIT_CONFIG_COUNT } = process.env;
+  const files = [
+    join(findCommonGitFolder(place.root), "config"),
+    join(place.gitFolder, "config.worktree"),
+    GIT_CONFIG_GLOBAL ?? join(HOME, ".gitconfig"),
+    join(XDG_CONFIG_HOME || join(HOME, ".config"), "git/config"),
+  ];
+  const maySet = !HOME || GIT_CONFIG_COUNT || files.some((file) => GIT_SECTION.test(readIfThere(file)));
+  return maySet ? runGit(place, "config", "--default", "", "--get", "lineage.hooks") : "";
+}
+
+function readIfThere(file: string): string {
+  return existsSync(file) ? readFileSync(file, "utf8") : "";
 }
 
 async function readTeamSetting({ root }: Place): Promise<unknown> {
-  const file = join(root, "lineage.yaml");
   try {
-    const text = existsSync(file) ? readFileSync(file, "utf8") : "";
+    const text = readIfThere(join(root, "lineage.yaml"));
     if (!ANY_SETTING.test(text)) return undefined;
     return PLAIN_SETTING.exec(text)?.[1] ?? (await import("yaml")).parse(text, { logLevel: "error" }).hooks;
   } catch {

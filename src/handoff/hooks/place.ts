@@ -1,6 +1,6 @@
 /** The checkout in which a hook was called, found without starting git. */
-import { execFileSync } from "node:child_process";
 import { existsSync, lstatSync } from "node:fs";
+import { createRequire } from "node:module";
 import { dirname, join, resolve } from "node:path";
 import { findGitFolder } from "../../repo/git/git-folder.ts";
 
@@ -23,7 +23,11 @@ export function usesLineage({ root }: Place): boolean {
   return ["lineage.yaml", "lineage.yml", ".lineage/log"].some((name) => existsSync(join(root, name)));
 }
 
+/** For the few of Node's own modules that each take a tenth of an idle hook's time to load. */
+export const loadBuiltIn: (name: string) => unknown = createRequire(process.execPath);
+
 export function runGit({ root }: Place, ...args: string[]): string {
+  const { execFileSync } = loadBuiltIn("node:child_process") as typeof import("node:child_process");
   return execFileSync("git", ["--no-optional-locks", ...args], {
     cwd: root,
     encoding: "utf8",

@@ -30,7 +30,7 @@ export interface Origin {
  * A fork of Claude Code has no transcript until its first answer, and is not told its parent. That is the session
  * beside it whose last request has the size and the age that the event gives.
  */
-export async function findOrigin({ agent, event }: HookCall): Promise<Origin> {
+export function findOrigin({ agent, event }: HookCall): Origin {
   const { idleSeconds, contextTokens } = event.resumed;
   if (event.source !== "fork" || idleSeconds === undefined || existsSync(event.transcript)) return event;
   const answeredAt = Date.now() - idleSeconds * 1000;
@@ -38,8 +38,8 @@ export async function findOrigin({ agent, event }: HookCall): Promise<Origin> {
   for (const name of listFolder(folder).filter((each) => each.endsWith(".jsonl"))) {
     const transcript = join(folder, name);
     if (statSync(transcript).mtimeMs < answeredAt - SAME_ANSWER_MS) continue;
-    const last = await readLastRequest(agent, transcript);
-    if (!last || Math.abs(last.request.at - answeredAt) > SAME_ANSWER_MS) continue;
+    const last = readLastRequest(agent, transcript);
+    if (!last || Math.abs(last.at - answeredAt) > SAME_ANSWER_MS) continue;
     if (last.contextTokens === contextTokens) return { session: basename(name, ".jsonl"), transcript };
   }
   return event;

@@ -15,6 +15,8 @@ const VERSION = 2;
 export interface SessionRecord {
   session: string;
   snapshot: Snapshot | null;
+  /** The last use of a tool before the snapshot. */
+  toolUsedAt: number | null;
   /** When it was last told what the work log says. */
   informedAt: string | null;
   /** As `withRequest` leaves them. They are not masked until they are copied to `work`. */
@@ -64,6 +66,7 @@ export function writeSessionFile(file: string, value: object): void {
 export function readRecord(place: Place, session: string): SessionRecord {
   return {
     snapshot: null,
+    toolUsedAt: null,
     informedAt: null,
     requests: [],
     work: null,
@@ -95,12 +98,9 @@ export function noteToolUse(place: Place, session: string): void {
 }
 
 /** When such a tool last ran, by the clock that dates the checkout's files. Null if none has since the snapshot. */
-export function readLastToolUse(place: Place, session: string): number | null {
-  return lstatSync(sessionFile(place, session, "tool"), { throwIfNoEntry: false })?.mtimeMs ?? null;
-}
-
-export function forgetToolUse(place: Place, session: string): void {
-  rmSync(sessionFile(place, session, "tool"), { force: true });
+export function readLastToolUse(place: Place, { session, toolUsedAt }: SessionRecord): number | null {
+  const at = lstatSync(sessionFile(place, session, "tool"), { throwIfNoEntry: false })?.mtimeMs ?? null;
+  return at === toolUsedAt ? null : at;
 }
 
 export function removeOldSessions(place: Place): void {

@@ -3,9 +3,8 @@
  * taken at every turn, so it loads little.
  */
 import { lstatSync, readFileSync } from "node:fs";
-import { createRequire } from "node:module";
 import { join } from "node:path";
-import { type Place, readStamp, runGit } from "./place.ts";
+import { loadBuiltIn, type Place, readStamp, runGit } from "./place.ts";
 
 /** Beyond these limits a file is not hashed, and only its size and modification time are compared. */
 const MAX_HASHED = { files: 500, bytes: 1_000_000 };
@@ -102,8 +101,7 @@ function listCommitted(place: Place, from: string, to: string): string[] {
 
 /** Empty for what is not a small, readable file. */
 function hashFile(path: string): string {
-  // Loading it takes a tenth of an idle hook's time.
-  const { createHash } = createRequire(process.execPath)("node:crypto") as typeof import("node:crypto");
+  const { createHash } = loadBuiltIn("node:crypto") as typeof import("node:crypto");
   try {
     const stat = lstatSync(path);
     if (!stat.isFile() || stat.size > MAX_HASHED.bytes) return "";

@@ -122,7 +122,7 @@ function openItemsText(entries: readonly LoggedEntry[]): string {
 }
 
 async function loadResumed({ call, record, checkout, entries }: Opening): Promise<StartParts> {
-  const origin = await findOrigin(call);
+  const origin = findOrigin(call);
   if (origin.session !== record.session) {
     const { snapshot, informedAt } = readRecord(call.place, origin.session);
     Object.assign(record, { snapshot, informedAt });

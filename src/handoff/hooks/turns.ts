@@ -7,20 +7,17 @@ import { HOOK_TRAITS, readLastRequest } from "./agents.ts";
 import type { HookCall } from "./call.ts";
 import { block, type HookAnswer, inform } from "./event.ts";
 import { acceptKeptFiles } from "./keep-watch.ts";
-import {
-  forgetToolUse,
-  readLastToolUse,
-  readRecord,
-  type SessionRecord,
-  writeRecord,
-} from "./session-files.ts";
+import { readLastToolUse, readRecord, type SessionRecord, writeRecord } from "./session-files.ts";
 import { type Changes, takeSnapshot } from "./snapshot.ts";
 
-/** Puts a new snapshot in the record, and returns what has changed since the last. */
+/**
+ * Puts a new snapshot in the record, and returns what has changed since the last. Write the record only once those
+ * changes are in it, so that a hook which is killed loses none.
+ */
 function renewSnapshot({ place }: HookCall, record: SessionRecord): Changes | null {
   const { snapshot, changes } = takeSnapshot(place, record.snapshot);
   record.snapshot = snapshot;
-  forgetToolUse(place, record.session);
+  record.toolUsedAt = readLastToolUse(place, record) ?? record.toolUsedAt;
   return changes;
 }
 
@@ -29,7 +26,7 @@ function renewSnapshot({ place }: HookCall, record: SessionRecord): Changes | nu
  * files that have changed, which are not the session's to hand off.
  */
 export async function catchUp(call: HookCall, record: SessionRecord): Promise<string[]> {
-  const until = readLastToolUse(call.place, record.session);
+  const until = readLastToolUse(call.place, record);
   const changes = renewSnapshot(call, record);
   if (!changes || until === null) return changes?.files ?? [];
   const own = await (await import("./stop.ts")).recordCutTurn(call, record, changes, until);
@@ -49,9 +46,8 @@ export async function beginTurn(call: HookCall): Promise<HookAnswer> {
 /** Warns when a prompt is about to pay for the whole context again. A dear one is held back if a person can resend it. */
 async function warnOfPrice(call: HookCall, record: SessionRecord): Promise<HookAnswer> {
   const { agent, event, level } = call;
-  const last = await readLastRequest(agent, event.transcript);
-  if (!last || !mayNeedWarning({ ...last, at: last.request.at }, record.warned, Date.now())) return null;
-  if (Date.now() - last.request.at <= 1000 * (await call.findCacheSeconds(last.request))) return null;
+  const last = readLastRequest(agent, event.transcript);
+  if (!last || !mayNeedWarning(last, record.warned, Date.now())) return null;
   const warning = await call.findWarning(event.transcript);
   if (!warning) return null;
   record.warned = { at: Date.now(), contextTokens: warning.contextTokens };
@@ -70,16 +66,15 @@ export async function endTurn(call: HookCall): Promise<HookAnswer> {
   const { event, place } = call;
   const record = { ...readRecord(place, event.session), mayWake: event.mayWake };
   const changes = renewSnapshot(call, record);
-  writeRecord(place, record);
   const mayAsk = call.level === "ask" && record.work && !record.askedAt && !record.askedWhenFull;
-  if (!changes && !mayAsk) return null;
-  const isFull = await isContextNearlyFull(call);
-  if (!changes && !isFull) return null;
-  return (await import("./stop.ts")).answerStop(call, record, changes, isFull);
+  const isFull = Boolean(changes || mayAsk) && isContextNearlyFull(call);
+  if (changes || isFull) return (await import("./stop.ts")).answerStop(call, record, changes, isFull);
+  writeRecord(place, record);
+  return null;
 }
 
-async function isContextNearlyFull({ agent, event }: HookCall): Promise<boolean> {
-  const last = await readLastRequest(agent, event.transcript);
+function isContextNearlyFull({ agent, event }: HookCall): boolean {
+  const last = readLastRequest(agent, event.transcript);
   const window = event.windowTokens ?? last?.windowTokens ?? HOOK_TRAITS[agent].usualWindowTokens;
   return last !== null && window !== undefined && isNearlyFull(last.contextTokens, window);
 }
@@ -88,7 +83,7 @@ export async function endSession(call: HookCall): Promise<HookAnswer> {
   const { event, place } = call;
   const record = readRecord(place, event.session);
   // Otherwise the snapshot stays, so that a resume hears of all that has changed since the last turn.
-  if (readLastToolUse(place, event.session) !== null) await catchUp(call, record);
+  if (readLastToolUse(place, record) !== null) await catchUp(call, record);
   writeRecord(place, { ...record, requests: [], ended: true });
   return null;
 }

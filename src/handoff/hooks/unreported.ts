@@ -48,9 +48,10 @@ async function measureCutTurn(
   checkout: Checkout,
   place: Place,
   entries: readonly LoggedEntry[],
-  { session, snapshot, requests }: SessionRecord,
+  record: SessionRecord,
 ): Promise<SessionWork | null> {
-  const until = readLastToolUse(place, session);
+  const { snapshot, requests } = record;
+  const until = readLastToolUse(place, record);
   if (until === null) return null;
   const { changes } = takeSnapshot(place, snapshot);
   return changes && measureTurn(checkout, place, entries, { changes, requests, words: "", until });

@@ -25,10 +25,6 @@ export async function answerHook(
           input,
           signal,
           everywhere: user,
-          async findCacheSeconds(request) {
-            const { CACHE_RULES } = await import("../../../cost/core/audit/charges.ts");
-            return CACHE_RULES[agent].secondsAfter(request, undefined);
-          },
           findWarning: async (transcript) =>
             (await import("../../../cost/advice/warning.ts")).findResumeWarning(event, transcript, signal),
         }),
