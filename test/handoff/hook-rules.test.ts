@@ -122,7 +122,7 @@ test("three sessions are shown, uncommitted work first, and the rest are counted
     ...{ session, at: "2026-01-02T03:04:05Z", ended: true, branch: "main", files: ["a"], commits: [] },
     ...{ uncommitted: n === 4 ? ["a"] : [], requests: [], last_words: "" },
   }));
-  const text = unreportedWorkText({ sessions, lineage: "lineage" });
+  const text = unreportedWorkText({ sessions, older: 2, lineage: "lineage" });
   expect(text.match(/(?<=continue ).*(?= --brief)/g)).toEqual(["'it'\\''s 5'", "s1", "s2"]);
-  expect(text).toMatch(/^5 sessions.*and 2 more/s);
+  expect(text).toMatch(/^7 sessions.*and 4 more/s);
 });

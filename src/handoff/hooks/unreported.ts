@@ -12,6 +12,9 @@ import { listRecords, readLastToolUse, type SessionRecord } from "./session-file
 import { takeSnapshot } from "./snapshot.ts";
 import { measureTurn } from "./turn-work.ts";
 
+/** Each takes a call of git, while a person waits for a session to open. */
+const MAX_LISTED = 20;
+
 /** Newest first, and without the checkout's own session. It writes nothing. `entries` are the current log. */
 export async function listUnreportedWork(
   checkout: Checkout,
@@ -22,8 +25,7 @@ export async function listUnreportedWork(
   const records = listRecords(place);
   const informedAt = (id: string): string | null =>
     records.find(({ session }) => session === id)?.informedAt ?? null;
-  let uncommitted: Set<string> | undefined;
-  const sessions: UnreportedSession[] = [];
+  const found: { record: SessionRecord; work: SessionWork }[] = [];
   for (const record of records.filter(({ session }) => session !== checkout.session)) {
     const cut = await measureCutTurn(checkout, place, entries, record);
     const work = uncovered(
@@ -32,14 +34,19 @@ export async function listUnreportedWork(
       entries,
       informedAt,
     );
-    if (!work) continue;
-    uncommitted ??= new Set(await listUncommittedFiles(repository));
-    const described = await describe(checkout, record, work, uncommitted);
-    if (described.files.length > 0) sessions.push(described);
+    if (work) found.push({ record, work });
   }
+  if (found.length === 0) return { sessions: [], older: 0, lineage: "lineage" };
+
+  const newest = found.toSorted((a, b) => b.work.at.localeCompare(a.work.at)).slice(0, MAX_LISTED);
+  const uncommitted = new Set(await listUncommittedFiles(repository));
+  const sessions = await Promise.all(
+    newest.map(({ record, work }) => describe(checkout, record, work, uncommitted)),
+  );
   return mask({
-    sessions: sessions.toSorted((a, b) => b.at.localeCompare(a.at)),
-    lineage: sessions.length > 0 ? findInvocation(repository.root).typed : "lineage",
+    sessions: sessions.filter(({ files }) => files.length > 0),
+    older: found.length - newest.length,
+    lineage: findInvocation(repository.root).typed,
   });
 }
 
