@@ -74,7 +74,7 @@ slowTest("a day with one sizeable piece of work is asked exactly once", async (c
   for (const prompt of ["Fix 0", "Fix 1", "Build 1", "Fix 2", "Build 2", "Fix 3"])
     await work(terminal, prompt);
   expect(terminal.screen().split(ASKED)).toHaveLength(2);
-  expect(terminal.screen()).toMatch(/Finished Build 1.*with no handoff.*❯ Fix 2/s);
+  expect(terminal.screen()).toMatch(/Finished Build 1.*with\s+no\s+handoff.*❯ Fix 2/s);
   // The work itself takes fourteen.
   expect(model.requests).toHaveLength(14 + 1);
 });

@@ -18,7 +18,7 @@ export async function findHookLevel(place: Place): Promise<{ level: HookLevel; c
   };
   let complaint: string | undefined;
   for (const [source, read] of Object.entries(sources)) {
-    const value = String((await read()) ?? "").trim();
+    const value = ((await read()) ?? "").trim();
     const level = HOOK_LEVELS.find((each) => each === value.toLowerCase());
     if (level) return { level, complaint };
     if (value)
@@ -44,11 +44,13 @@ function readIfThere(file: string): string {
   return existsSync(file) ? readFileSync(file, "utf8") : "";
 }
 
-async function readTeamSetting({ root }: Place): Promise<unknown> {
+async function readTeamSetting({ root }: Place): Promise<string | undefined> {
   try {
     const text = readIfThere(join(root, "lineage.yaml"));
     if (!ANY_SETTING.test(text)) return undefined;
-    return PLAIN_SETTING.exec(text)?.[1] ?? (await import("yaml")).parse(text, { logLevel: "error" }).hooks;
+    const value: unknown =
+      PLAIN_SETTING.exec(text)?.[1] ?? (await import("yaml")).parse(text, { logLevel: "error" }).hooks;
+    return typeof value === "string" ? value : undefined;
   } catch {
     // The session's start says why the file cannot be read.
     return undefined;
