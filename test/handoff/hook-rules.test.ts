@@ -36,22 +36,30 @@ test.each([
 });
 
 test.each([
-  ...["Failed.", "**FAILED** ❌", "The task failed.", "Error", "Sorry, I couldn’t do it.", "I could not."],
-  ...["Unable to complete the task.", "It didn't work.", "Status: failure", "I gave up."],
+  "Failed.",
+  "**FAILED** ❌",
+  "The task failed.",
+  "Error",
+  "Sorry, I couldn’t do it.",
+  "I could not.",
+  "Unable to complete the task.",
+  "It didn't work.",
+  "Status: failure",
+  "I gave up.",
 ])("%j is a bare failure", (answer) => expect(isBareFailure(answer)).toBe(true));
 
 test.each([
-  ...[
-    "No.",
-    "42",
-    "Done.",
-    "Not found.",
-    "It is not.",
-    "Two tests failed.",
-    "src/error.ts",
-    "Failed: ENOENT",
-  ],
-  ...["No errors.", "It did not fail.", "没有找到"],
+  "No.",
+  "42",
+  "Done.",
+  "Not found.",
+  "It is not.",
+  "Two tests failed.",
+  "src/error.ts",
+  "Failed: ENOENT",
+  "No errors.",
+  "It did not fail.",
+  "没有找到",
 ])("%j is an answer", (answer) => expect(isBareFailure(answer)).toBe(false));
 
 test.each([
@@ -119,8 +127,15 @@ test("turns add up, and a lock file counts as a line", () => {
 
 test("three sessions are shown, uncommitted work first, and the rest are counted", () => {
   const sessions = ["s1", "s2", "s3", "s4", "it's 5"].map((session, n) => ({
-    ...{ session, at: "2026-01-02T03:04:05Z", ended: true, branch: "main", files: ["a"], commits: [] },
-    ...{ uncommitted: n === 4 ? ["a"] : [], requests: [], last_words: "" },
+    session,
+    at: "2026-01-02T03:04:05Z",
+    ended: true,
+    branch: "main",
+    files: ["a"],
+    commits: [],
+    uncommitted: n === 4 ? ["a"] : [],
+    requests: [],
+    last_words: "",
   }));
   const text = unreportedWorkText({ sessions, older: 2, lineage: "lineage" });
   expect(text.match(/(?<=continue ).*(?= --brief)/g)).toEqual(["'it'\\''s 5'", "s1", "s2"]);
