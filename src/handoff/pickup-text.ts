@@ -4,6 +4,7 @@ import { testedText } from "../core/log/checked-text.ts";
 import { proofLine } from "../core/proof/proof.ts";
 import { count, headedList, listed, oneLine, paragraphs, quoted } from "../core/text.ts";
 import { HOW_TO_FINISH } from "./core/rules.ts";
+import { unreportedWorkText } from "./core/unreported-text.ts";
 import type { Pickup } from "./pickup.ts";
 
 const MAX_LISTED = 10;
@@ -22,9 +23,14 @@ export function pickupText(pickup: Pickup): string {
     driftText(pickup),
     branchText(pickup),
     ...pickup.stopped.map(stoppedText),
+    unreportedText(pickup),
     warningsText(pickup),
     checksText(pickup),
   );
+}
+
+export function unreportedText({ unreported }: Pickup): string {
+  return unreported ? unreportedWorkText(unreported) : "";
 }
 
 function summaryText({ summary, notes }: Pickup): string {

@@ -33,6 +33,7 @@ import { noteMissingEntries } from "../repo/log/missing-entries.ts";
 import { findRecordPlace } from "../repo/log/record-place.ts";
 import type { Checkout } from "./checkout.ts";
 import { entriesAbout, standingIn, type ThreadView, threadViewOf } from "./core/thread-view.ts";
+import type { UnreportedWork } from "./core/unreported-text.ts";
 import {
   checkoutThread,
   entriesElsewhere,
@@ -40,6 +41,7 @@ import {
   sessionThread,
   type Whereabouts,
 } from "./core/which-thread.ts";
+import { listUnreportedWork } from "./hooks/unreported.ts";
 import { findOldNotes } from "./old-notes.ts";
 import {
   compareBranch,
@@ -94,6 +96,8 @@ export interface Pickup {
   /** The goals of unfinished handoffs that have no task. */
   open_goals: string[];
   stopped: StoppedTask[];
+  /** The other sessions that changed files and left no handoff, as far as the hooks saw them. */
+  unreported?: UnreportedWork;
 }
 
 export async function pickUp(checkout: Checkout, name?: string): Promise<Pickup> {
@@ -102,9 +106,10 @@ export async function pickUp(checkout: Checkout, name?: string): Promise<Pickup>
       `The configuration cannot be read, so this is from the work log alone, and no check was run.\n${checkout.fault.message}`,
     );
   await noteMissingEntries(checkout);
-  const pickup = await compareWithLog(checkout, await checkout.log.readCurrent(), name);
+  const entries = await checkout.log.readCurrent();
+  const pickup = await compareWithLog(checkout, entries, name);
   if (pickup.entry) rememberPickup(checkout, pickup.entry.path, name !== undefined);
-  return pickup;
+  return { ...pickup, unreported: await listUnreportedWork(checkout, entries) };
 }
 
 interface Subject {

@@ -7,10 +7,9 @@ import { listed, oneLine, paragraphs } from "../../core/text.ts";
 import { InputError } from "../../system/input-error.ts";
 import type { Checkout } from "../checkout.ts";
 import { ASK_FIRST, twoRules } from "../core/rules.ts";
-import { unreportedWorkText } from "../core/unreported-text.ts";
 import { findInvocation } from "../install/invocation.ts";
 import { pickUp } from "../pickup.ts";
-import { newestEntryText, pickupText, warningsText } from "../pickup-text.ts";
+import { newestEntryText, pickupText, unreportedText, warningsText } from "../pickup-text.ts";
 import { HOOK_TRAITS } from "./agents.ts";
 import type { HookCall } from "./call.ts";
 import { type HookAnswer, inform } from "./event.ts";
@@ -20,7 +19,6 @@ import { openForHook } from "./open.ts";
 import { findOrigin, listMissed, warnOnResume } from "./resume.ts";
 import { readRecord, removeOldSessions, type SessionRecord, writeRecord } from "./session-files.ts";
 import { catchUp } from "./turns.ts";
-import { listUnreportedWork } from "./unreported.ts";
 
 /** A person is waiting for the session to open, so all the checks share this long. */
 const CHECK_SECONDS = 15;
@@ -95,17 +93,16 @@ async function buildStart(
   return { text: cutToFit(parts, lineage), warning };
 }
 
-async function loadNew({ call, record, checkout, entries, lineage }: Opening): Promise<StartParts> {
+async function loadNew({ call, record, checkout, lineage }: Opening): Promise<StartParts> {
   removeOldSessions(call.place);
   await catchUp(call, record);
   const manner = { level: call.level, canCommit: HOOK_TRAITS[call.agent].canCommit };
   const rules = `Two rules hold in this project.\n${twoRules(lineage, checkout.config.test, manner)}`;
   const pickup = await pickUp(checkout);
-  const unreported = unreportedWorkText(await listUnreportedWork(checkout, entries));
   return {
-    whole: paragraphs(rules, pickupText(pickup), unreported),
+    whole: paragraphs(rules, pickupText(pickup)),
     first: [rules],
-    rest: [warningsText(pickup), newestEntryText(pickup), unreported],
+    rest: [warningsText(pickup), newestEntryText(pickup), unreportedText(pickup)],
   };
 }
 
