@@ -36,6 +36,8 @@ export interface HandoffRequest {
   draft: Draft;
   task?: string;
   commit?: boolean;
+  /** Lines for the entry's record, such as what an import left out. */
+  remarks?: readonly string[];
   /** Gives a proof for the entry. It is called only for a handoff that the lint accepts. */
   prove?: (decisions: Report["decisions"]) => Promise<Proof>;
 }
@@ -99,7 +101,7 @@ export async function recordHandoff(checkout: Checkout, request: HandoffRequest)
   const entry = mask<Entry>({
     ...built,
     ...(proof && { proof: shortProof(proof) }),
-    remarks: [...built.remarks, ...untested],
+    remarks: [...built.remarks, ...untested, ...(request.remarks ?? [])],
   });
   const path = entryPath(entry);
   const afterwards = await lintAgainstLog(checkout, [...earlier, { ...entry, path }], report);
