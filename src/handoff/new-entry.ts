@@ -6,11 +6,17 @@ import { newThreadId, threadIdOf, titleOf } from "../core/log/thread.ts";
 import type { Report } from "../core/report.ts";
 import { count, listed } from "../core/text.ts";
 import { applyEdits, summaryEdit, writeEntry } from "../repo/landing/harness-files.ts";
-import { hashCheckoutFiles, isWorkFile, listUncommittedFiles, measureDriftSince } from "../repo/log/drift.ts";
+import {
+  hashCheckoutFiles,
+  isWorkFile,
+  listUncommittedFiles,
+  measureDriftFrom,
+  measureDriftSince,
+} from "../repo/log/drift.ts";
 import { commitToBranch } from "./branch-entry.ts";
 import type { Checkout } from "./checkout.ts";
 import { commitHandoff, type HandoffCommit } from "./commit.ts";
-import type { Whereabouts } from "./core/which-thread.ts";
+import { reportsHere, type Whereabouts } from "./core/which-thread.ts";
 
 /** An entry lists at most this many files. More would be generated output. */
 const MAX_FILES = 2000;
@@ -37,6 +43,7 @@ export async function buildEntry(checkout: Checkout, given: NewEntry): Promise<E
     thread: threadFor(given, at),
     session: here.session,
     writtenOn: here.branch ?? undefined,
+    reportsSeen: previous ? reportsHere(earlier, previous, here).length : 0,
     ...seen,
     remarks: [...seen.remarks, ...carried],
   };
@@ -62,7 +69,9 @@ async function readChanges(
   const { repository, config } = checkout;
   const uncommitted = (await listUncommittedFiles(repository)).filter((path) => isWorkFile(config, path));
   const newest = earlier.findLast(reportsWork);
-  const changed = newest ? (await measureDriftSince(checkout, newest)).files : uncommitted;
+  const changed = newest
+    ? (await measureDriftSince(checkout, newest)).files
+    : await listFirstWork(checkout, uncommitted);
   const watched = [...files.filter(pathMatcherOf(pathsIn(report))), ...uncommitted].slice(0, MAX_FILES);
   const blobs = await hashCheckoutFiles(repository, watched);
   const remark = `The checkout had ${count(uncommitted.length, "uncommitted file")}, which any test run included: ${listed(uncommitted, 10)}`;
@@ -72,6 +81,12 @@ async function readChanges(
     remarks: uncommitted.length > 0 ? [remark] : [],
     uncommitted: uncommitted.length || undefined,
   };
+}
+
+/** A log's first entry has no other to measure from, so its work is what is uncommitted, or else the last commit. */
+async function listFirstWork(checkout: Checkout, uncommitted: string[]): Promise<string[]> {
+  const parent = uncommitted.length > 0 ? null : await checkout.repository.resolveCommit("HEAD^");
+  return parent ? (await measureDriftFrom(checkout, parent)).files : uncommitted;
 }
 
 /**

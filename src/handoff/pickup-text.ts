@@ -5,6 +5,7 @@ import { proofLine } from "../core/proof/proof.ts";
 import { count, headedList, listed, oneLine, paragraphs, quoted } from "../core/text.ts";
 import { HOW_TO_FINISH } from "./core/rules.ts";
 import { unreportedWorkText } from "./core/unreported-text.ts";
+import type { OtherReport } from "./core/which-thread.ts";
 import type { Pickup } from "./pickup.ts";
 
 const MAX_LISTED = 10;
@@ -59,10 +60,17 @@ export function newestEntryText({ entry, task, thread }: Pickup): string {
     ...checks,
     ...proof,
     entry.brief,
-    ...(thread?.elsewhere
-      ? [`The branch ${thread.elsewhere} has a newer handoff of this work, and is not merged here.`]
-      : []),
+    ...(thread?.others ?? []).map(otherReportLine),
   ].join("\n");
+}
+
+function otherReportLine({ kind, entry, branch, done }: OtherReport): string {
+  const how = done ? "as done" : "unfinished";
+  if (kind === "later")
+    return `Another session has since handed this work off, ${how}: ${entry}. That is its own account. Ask the user before you act on it or undo its work.`;
+  if (kind === "elsewhere")
+    return `On the branch ${branch}, which is not merged here, this work was handed off ${how}: ${entry}`;
+  return `A merge brought a handoff of this work that the one above did not know of, ${how}${branch ? `, from ${branch}` : ""}: ${entry}`;
 }
 
 function lessonsText({ thread }: Pickup): string {

@@ -11,7 +11,6 @@ import {
   type StandingKeep,
   type StandingWait,
   staleFiles,
-  standingOf,
 } from "../core/log/standing.ts";
 import { RECENT, summaryOf } from "../core/log/summary.ts";
 import { titleOf, unfinishedOf } from "../core/log/thread.ts";
@@ -32,12 +31,13 @@ import { findKeptEdits } from "../repo/log/kept-edits.ts";
 import { noteMissingEntries } from "../repo/log/missing-entries.ts";
 import { findRecordPlace } from "../repo/log/record-place.ts";
 import type { Checkout } from "./checkout.ts";
-import { entriesAbout, standingIn, type ThreadView, threadViewOf } from "./core/thread-view.ts";
+import { entriesAbout, filesOf, standingIn, type ThreadView, threadViewOf } from "./core/thread-view.ts";
 import type { UnreportedWork } from "./core/unreported-text.ts";
 import {
   checkoutThread,
-  entriesElsewhere,
+  entriesApartFrom,
   newestReportOf,
+  type OtherReport,
   sessionThread,
   type Whereabouts,
 } from "./core/which-thread.ts";
@@ -68,8 +68,7 @@ export interface Pickup {
   task: Task | null;
   /** For a thread that was named, or is the session's own, it has only the keeps and waits. */
   summary: string;
-  /** `elsewhere` is another branch that has a newer report of the same work. */
-  thread: (ThreadView & { elsewhere: string | null }) | null;
+  thread: (ThreadView & { others: OtherReport[] }) | null;
   /** The entry that drift is measured from, with the brief of its task. */
   entry:
     | (Pick<LoggedEntry, "path" | "at"> & {
@@ -150,10 +149,9 @@ export async function compareWithLog(
 ): Promise<Pickup> {
   const here = await findWhereabouts(checkout, entries);
   const { task, newest, isChosen } = await findSubject(checkout, entries, name, here);
-  const away = newest ? entriesElsewhere(entries, newest, here) : [];
-  const visible = entries.filter((each) => !away.includes(each));
+  const { apart = [], others = [] } = newest ? entriesApartFrom(entries, newest, here) : {};
+  const visible = entries.filter((each) => !apart.includes(each));
   const own = newest ? entriesAbout(visible, newest) : [];
-  const all = standingOf(visible);
   const old = entries.length === 0 ? await findOldNotes(checkout) : null;
 
   const since = createDriftCache(checkout);
@@ -174,17 +172,22 @@ export async function compareWithLog(
   const facts = await findStaleFacts(
     checkout,
     entries,
-    standingIn(all, new Set([...own.slice(-RECENT), ...watched])),
+    standingIn(visible, [...own.slice(-RECENT), ...watched]),
   );
   const parked = own.findLast(({ kind }) => kind === "parked" || kind === "landed");
   const place = await findRecordPlace(checkout, "HEAD");
-  const only = isChosen ? own : undefined;
+  const only = isChosen ? [...own, ...apart] : undefined;
+  const uncommitted = (await listUncommittedFiles(checkout.repository)).filter((path) =>
+    isWorkFile(checkout.config, path),
+  );
+  // A reader who has not chosen may take up any unfinished work.
+  const inHand = [...(isChosen ? [] : unfinished.flatMap(filesOf)), ...uncommitted];
+  const view = newest && threadViewOf(entries, newest, { apart, inHand, blobsNow: facts.blobsNow });
   return {
     task,
     summary: old?.text ?? summaryOf(entries, { forAgent: true, place, only }),
-    ...(newest
-      ? await describeThread(checkout, visible, newest, { all, away, blobsNow: facts.blobsNow })
-      : { thread: null, entry: null }),
+    thread: view ? { ...view.thread, others } : null,
+    entry: newest && view ? { ...(await describeEntry(checkout, newest, own)), brief: view.brief } : null,
     notes: old?.file ?? null,
     drift,
     branch: parked?.branch ? await compareBranch(checkout, parked, parked.branch) : null,
@@ -223,35 +226,24 @@ function entriesStating(entries: readonly LoggedEntry[], keeps: readonly Standin
   return keeps.flatMap(({ id }) => keepers.findLast(({ report }) => idsStatedIn(report).includes(id)) ?? []);
 }
 
-async function describeThread(
-  { repository, config, log }: Checkout,
-  entries: readonly LoggedEntry[],
+async function describeEntry(
+  { log }: Checkout,
   newest: LoggedEntry,
-  {
-    all,
-    away,
-    blobsNow,
-  }: { all: Standing; away: readonly LoggedEntry[]; blobsNow: Readonly<Record<string, string>> },
-): Promise<Pick<Pickup, "thread" | "entry">> {
-  const inHand = (await listUncommittedFiles(repository)).filter((path) => isWorkFile(config, path));
-  const { thread, brief } = threadViewOf(entries, newest, { all, inHand, blobsNow });
+  own: readonly LoggedEntry[],
+): Promise<Omit<NonNullable<Pickup["entry"]>, "brief">> {
   return {
-    thread: { ...thread, elsewhere: away.findLast(({ at }) => at > newest.at)?.writtenOn ?? null },
-    entry: {
-      path: newest.path,
-      at: newest.at,
-      object: await log.onBranch.locate(newest.path),
-      later: entriesAbout(entries, newest).filter((each) => each.at > newest.at).length,
-      checks: newest.checks.map(({ exitCode, knownFailures, ...check }) => ({
-        ...check,
-        exit_code: exitCode,
-        known_failures: knownFailures,
-      })),
-      uncommitted: uncommittedIn(newest),
-      proof: newest.proof ?? null,
-      goal: newest.task?.title ?? newest.report.goal ?? null,
-      brief,
-    },
+    path: newest.path,
+    at: newest.at,
+    object: await log.onBranch.locate(newest.path),
+    later: own.filter((each) => each.at > newest.at).length,
+    checks: newest.checks.map(({ exitCode, knownFailures, ...check }) => ({
+      ...check,
+      exit_code: exitCode,
+      known_failures: knownFailures,
+    })),
+    uncommitted: uncommittedIn(newest),
+    proof: newest.proof ?? null,
+    goal: newest.task?.title ?? newest.report.goal ?? null,
   };
 }
 

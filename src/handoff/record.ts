@@ -3,7 +3,8 @@
 import { isAbsolute, relative } from "node:path";
 import { type Check, isGreen } from "../core/check.ts";
 import { type ClosingResult, checkCommandOf } from "../core/gate/closing.ts";
-import { keptEditProblems } from "../core/gate/kept.ts";
+import { describeKeep } from "../core/gate/judge.ts";
+import { answersForEdit, keptEditProblems } from "../core/gate/kept.ts";
 import { pathMatcherOf } from "../core/gate/paths.ts";
 import { refOf } from "../core/identity.ts";
 import { type Entry, entryPath, type LoggedEntry } from "../core/log/entry.ts";
@@ -16,7 +17,7 @@ import { listed } from "../core/text.ts";
 import { UNTRUSTED } from "../project/trust.ts";
 import { runCheck } from "../repo/gate/checks.ts";
 import { closeItems, prepareInCheckout } from "../repo/gate/named-checks.ts";
-import { listCheckoutFiles } from "../repo/log/drift.ts";
+import { createDriftCache, listCheckoutFiles } from "../repo/log/drift.ts";
 import { findKeptEdits } from "../repo/log/kept-edits.ts";
 import { isWithin } from "../system/paths.ts";
 import { mask } from "../system/secrets/mask.ts";
@@ -24,7 +25,7 @@ import { type Checkout, describeTests, findKnownTask, requireConfig, testCheckou
 import type { HandoffCommit } from "./commit.ts";
 import { type Draft, isAmendment, reportFrom } from "./core/draft.ts";
 import { hasErrors, type Lint, lintHandoff, proposalLint } from "./core/lint.ts";
-import { lintLookalikes, withClaimsSpeltOut } from "./core/lookalikes.ts";
+import { lintLookalikes, lintUnknownFacts, withClaimsSpeltOut } from "./core/lookalikes.ts";
 import { proposalsOf } from "./core/proposals.ts";
 import { HOW_TO_FINISH } from "./core/rules.ts";
 import { newestReportOf, threadToAmend, threadToCarryOn, type Whereabouts } from "./core/which-thread.ts";
@@ -83,6 +84,7 @@ export async function recordHandoff(checkout: Checkout, request: HandoffRequest)
     checkNames: Object.keys(config.checks),
     files,
   });
+  lint.unshift(...lintUnknownFacts(report));
   lint.push(...proposals.map(proposalLint));
   const closing = hasErrors(lint) ? null : await closeResolved(checkout, standing, report);
   for (const { text } of closing?.problems ?? []) lint.unshift({ level: "error", rule: "still-open", text });
@@ -104,7 +106,7 @@ export async function recordHandoff(checkout: Checkout, request: HandoffRequest)
     remarks: [...built.remarks, ...untested, ...(request.remarks ?? [])],
   });
   const path = entryPath(entry);
-  const afterwards = await lintAgainstLog(checkout, [...earlier, { ...entry, path }], report);
+  const afterwards = await lintAgainstLog(checkout, earlier, { ...entry, path });
   return {
     entry: path,
     thread: entry.task || entry.thread ? { id: threadIdOf(entry), title: titleOf(entry) } : null,
@@ -129,7 +131,10 @@ async function findThread(
   }
   const { goal } = draft;
   if (goal) {
-    const named = isAmendment(draft) ? requireThread(earlier, goal) : threadNamed(earlier, goal);
+    const named =
+      isAmendment(draft) || /^t-[0-9a-f]{6}$/.test(goal)
+        ? requireThread(earlier, goal)
+        : threadNamed(earlier, goal);
     return { task: null, previous: named && newestReportOf(earlier, named, here) };
   }
   const previous = isAmendment(draft) ? threadToAmend(earlier, draft, here) : threadToCarryOn(earlier, here);
@@ -139,14 +144,28 @@ async function findThread(
 /** Warnings that depend on the whole log, with the new entry in it. */
 async function lintAgainstLog(
   checkout: Checkout,
-  log: readonly LoggedEntry[],
-  report: Report,
+  earlier: readonly LoggedEntry[],
+  entry: LoggedEntry,
 ): Promise<Lint[]> {
-  const kept = (await findKeptEdits(checkout, log)).flatMap((each) => keptEditProblems(each));
+  const log = [...earlier, entry];
+  const since = createDriftCache(checkout);
+  const after = await findKeptEdits(checkout, log, since);
+  const before = entry.report.decisions.length > 0 ? await findKeptEdits(checkout, earlier, since) : [];
+  const said = JSON.stringify(entry.report);
+  // A decision that names only the file may have been made with no thought of the keep.
+  const unwitting = before.filter(
+    ({ keep, edited }) => !said.includes(keep.id) && edited.some((file) => answersForEdit(entry, keep, file)),
+  );
+  const warning = (text: string): Lint => ({ level: "warning", rule: "kept-edit", text });
   return [
-    ...lintLookalikes(report, standingOf(log)),
-    ...kept.map(
-      (text): Lint => ({ level: "warning", rule: "kept-edit", text: `\`lineage check\` will fail: ${text}` }),
+    ...lintLookalikes(entry.report, standingOf(log)),
+    ...after
+      .flatMap((each) => keptEditProblems(each))
+      .map((text) => warning(`\`lineage check\` will fail: ${text}`)),
+    ...unwitting.map(({ keep, edited }) =>
+      warning(
+        `Its decision covers an edit to kept code, ${listed(edited)} (${describeKeep(keep)}). If what is kept is gone, restore it.`,
+      ),
     ),
   ];
 }
@@ -225,7 +244,7 @@ export function handoffText({
     ...(thread && entry?.endsWith("-amendment.md") ? [`It adds to "${thread.title}" (${thread.id}).`] : []),
     ...(supersedes
       ? [
-          `It supersedes the unfinished "${supersedes.title}" (${supersedes.path}). Separate work needs a goal or a task of its own.`,
+          `It supersedes the unfinished "${supersedes.title}" (${supersedes.path}). Separate work needs another goal or task.`,
         ]
       : []),
     ...(unfinished.length > 0

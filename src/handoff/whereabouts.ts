@@ -1,6 +1,8 @@
 /** Finds the branch and the session that a command was given from, and remembers what each session picked up. */
 import { join } from "node:path";
 import type { LoggedEntry } from "../core/log/entry.ts";
+import { RECENT } from "../core/log/summary.ts";
+import type { Git } from "../repo/git/git.ts";
 import { readCache, writeCache } from "../system/cache-file.ts";
 import type { Checkout } from "./checkout.ts";
 import type { Whereabouts } from "./core/which-thread.ts";
@@ -29,15 +31,15 @@ export async function findWhereabouts(
   const { session, repository } = checkout;
   const pickups = session ? readCache<PickedUp>(pickupsFile(checkout)) : undefined;
   const branch = await repository.git.readBranch();
-  const isOnLogBranch = ({ commit, writtenOn }: LoggedEntry): boolean => Boolean(commit && writtenOn);
+  const branches = entries
+    .slice(-RECENT)
+    .flatMap(({ commit, writtenOn }) => (commit && writtenOn !== branch && writtenOn) || []);
   return {
     session,
     pickedUp: pickups?.find(([each]) => each === session)?.[1],
     branch,
     isBase: branch !== null && branch === ((await findBase(checkout)) ?? branch),
-    unmerged: new Set(
-      entries.some(isOnLogBranch) ? (await listUnmerged(checkout)).filter((each) => each !== branch) : [],
-    ),
+    unmerged: new Set(branches.length > 0 ? await listUnmerged(checkout, new Set(branches)) : []),
   };
 }
 
@@ -51,9 +53,27 @@ async function findBase({ config, repository }: Checkout): Promise<string | unde
   return ["main", "master", "trunk", "develop"].find((name) => branches.includes(name));
 }
 
-/** The names of local and fetched branches, without their remote's. */
-async function listUnmerged({ repository: { git } }: Checkout): Promise<string[]> {
+/** Those of these local or fetched branches whose work HEAD lacks. */
+async function listUnmerged(
+  { repository: { git } }: Checkout,
+  names: ReadonlySet<string>,
+): Promise<string[]> {
   const list = ["for-each-ref", "--no-merged=HEAD", "--format=%(refname)", "refs/heads", "refs/remotes"];
-  const refs = ((await git.runOrNull(list)) ?? "").split("\n");
-  return refs.map((ref) => ref.replace(/^refs\/(?:heads|remotes\/[^/]+)\//, ""));
+  const unmerged: string[] = [];
+  for (const ref of ((await git.runOrNull(list)) ?? "").split("\n")) {
+    const name = ref.replace(/^refs\/(?:heads|remotes\/[^/]+)\//, "");
+    if (names.has(name) && !(await wasSquashed(git, ref))) unmerged.push(name);
+  }
+  return unmerged;
+}
+
+/** Whether HEAD's own commits have held most of the branch's changed files as the branch has them. */
+async function wasSquashed(git: Git, ref: string): Promise<boolean> {
+  const blobsIn = async (...command: string[]): Promise<string[]> => {
+    const raw = await git.runOrNull([...command, "--raw", "--no-abbrev", "--no-renames", "--"]);
+    return [...(raw ?? "").matchAll(/ (\w+) [AM]\t/g)].map(([, blob = ""]) => blob);
+  };
+  const changed = await blobsIn("diff", `HEAD...${ref}`);
+  const gained = new Set(await blobsIn("log", "--no-show-signature", "--format=", `${ref}..HEAD`));
+  return changed.filter((blob) => gained.has(blob)).length > changed.length / 2;
 }

@@ -59,7 +59,7 @@ test("a refuted claim is cut where it is said word for word, and marked wherever
   expect(text.match(/.*leaks.*/gi)).toEqual([
     `State, as last reported: Login works. It seems that ${claim}. [compare refuted ${id}]`,
     `- Refuted: "${claim}". Why: The count is flat (${id})`,
-    `- Doubled it. Why: Since ${claim} [compare refuted ${id}]`,
+    `- Doubled it. Why: Since ${claim} [compare refuted ${id}] (${itemId("decision", "Doubled it")})`,
     `- Confirm that ${claim} [compare refuted ${id}] (${itemId("toCheck", `Confirm that ${claim}`)})`,
   ]);
 });
@@ -89,7 +89,7 @@ test("what denies a refuted claim stays, and saying the claim again does not bri
     "Goal: Show that the cache is stale [compare refuted r-9b845a]",
     `State, as last reported: ${state}`,
     '- Refuted: "The cache is stale" (r-9b845a)',
-    "- The cache is not stale",
+    "- The cache is not stale (f-eb3720)",
   ]);
   expect(text).toContain("The flush");
 });

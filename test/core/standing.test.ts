@@ -38,7 +38,12 @@ describe("facts and refutations", () => {
       [THIRTY],
     ],
     ["nor a fact that is only alike", [refuted(SIXTY), verified(THIRTY)], [THIRTY], [SIXTY]],
-    ["its id overturns it", [refuted(SIXTY), resolves(refutationId(SIXTY))], [], []],
+    [
+      "its id overturns it, and makes it a fact",
+      [refuted(SIXTY), resolves(refutationId(SIXTY))],
+      [SIXTY],
+      [],
+    ],
     ["it can be refuted again", [refuted(SIXTY), verified(SIXTY), refuted(SIXTY)], [], [SIXTY]],
     ["a report that says both is taken to refute", [{ ...verified(SIXTY), ...refuted(SIXTY) }], [], [SIXTY]],
   ])("%s", (_, notes, facts, claims) => {

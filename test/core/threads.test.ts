@@ -1,11 +1,16 @@
 import { describe, expect, test } from "vitest";
 import { itemId } from "../../src/core/log/claims.ts";
 import { entryWithoutVisits } from "../../src/core/log/entry.ts";
-import { standingOf } from "../../src/core/log/standing.ts";
 import { newThreadId, threadNamed, titleOf, unfinishedOf } from "../../src/core/log/thread.ts";
 import { reportOf } from "../../src/core/report.ts";
 import { threadViewOf } from "../../src/handoff/core/thread-view.ts";
-import { checkoutThread, threadToAmend, threadToCarryOn } from "../../src/handoff/core/which-thread.ts";
+import {
+  checkoutThread,
+  entriesApartFrom,
+  sessionThread,
+  threadToAmend,
+  threadToCarryOn,
+} from "../../src/handoff/core/which-thread.ts";
 
 /** Each row is an entry's own fields, with `says` for its report. Its path is its place in the log. */
 function logOf(...rows) {
@@ -29,9 +34,15 @@ describe("a handoff with no goal carries on", () => {
   test.each([
     [
       "its session's work, and not the newest",
-      [goal("A", { session: "1" }), goal("B", { session: "2" })],
+      [goal("A", { session: "1", writtenOn: "main" }), goal("B", { session: "2" })],
       { session: "1" },
       "0",
+    ],
+    [
+      "nothing that it left on another branch",
+      [goal("A", { session: "1", writtenOn: "other" })],
+      { session: "1" },
+      undefined,
     ],
     ["nothing once that is done", [goal("A", { session: "1" }, DONE)], { session: "1" }, undefined],
     [
@@ -77,6 +88,15 @@ describe("an amendment adds to", () => {
       "1",
     ],
     ["the work whose fact it refutes", [goal("A", {}, fact), goal("B")], refutes, "0"],
+    [
+      "its session's work, when it adds more than what it closes",
+      [goal("A", {}, keep), goal("B", { session: "1" })],
+      {
+        resolves: [{ id: itemId("keep", "The fallback"), evidence: "" }],
+        tried: [{ what: "x", result: "y" }],
+      },
+      "1",
+    ],
     ["its session's work", [goal("A", { session: "1" }), goal("B")], refutes, "0"],
     ["the only unfinished work", [goal("A"), goal("B", {}, DONE)], refutes, "0"],
     ["no work when it could be either", [goal("A"), goal("B")], refutes, undefined],
@@ -110,6 +130,31 @@ describe("a pick-up that names nothing shows", () => {
   ])("%s", (_, rows, here, path) => expect(checkoutThread(logOf(...rows), at(here))?.path).toBe(path));
 });
 
+describe("two reports of one goal", () => {
+  const othersOf = (log, index, here = {}) =>
+    entriesApartFrom(log, log[index], at(here)).others.map(({ kind, entry }) => [kind, entry]);
+
+  test("a fork keeps its own, and is only pointed to the other's", () => {
+    const log = logOf(goal("A", { session: "1" }), goal("A", { session: "2" }, DONE));
+    expect(sessionThread(log, at({ session: "1" }))).toBe(log[0]);
+    expect(othersOf(log, 0, { session: "1" })).toEqual([["later", "1"]]);
+  });
+
+  test("a person's later report is the session's state too", () => {
+    const log = logOf(goal("A", { session: "1" }), goal("A"));
+    expect(sessionThread(log, at({ session: "1" }))).toBe(log[1]);
+  });
+
+  test.each([
+    [0, [["unseen", "0"]]],
+    [1, []],
+  ])("one that had seen %i of them names what a merge brought", (reportsSeen, others) => {
+    expect(
+      othersOf(logOf(goal("A", { writtenOn: "a" }), goal("A", { writtenOn: "b", reportsSeen })), 1),
+    ).toEqual(others);
+  });
+});
+
 test("long goals that begin alike are separate work, and an older release's is ended by its short title", () => {
   const [first, second] = ["users", "orders"].map((table) => `${"Move every column ".repeat(8)}of ${table}`);
   expect(unfinishedOf(logOf(goal(first), goal(second)))).toHaveLength(2);
@@ -121,8 +166,7 @@ test("long goals that begin alike are separate work, and an older release's is e
 });
 
 describe("a thread's view", () => {
-  const viewOf = (log, index) =>
-    threadViewOf(log, log[index], { all: standingOf(log), inHand: [], blobsNow: {} });
+  const viewOf = (log, index) => threadViewOf(log, log[index], { apart: [], inHand: [], blobsNow: {} });
   const tried = (what) => ({ tried: [{ what, result: "it failed" }] });
   const many = (length, make) => Array.from({ length }, (_, index) => make(index));
 
@@ -148,6 +192,45 @@ describe("a thread's view", () => {
     expect(thread.related.slice(0, 3).map(({ work }) => work)).toEqual(["Named", "Same file", "Sweep 8"]);
     expect(thread.left_out).toEqual({ entries: 0, related: 3, unrelated: 1 });
     expect(brief).toBe("Goal: Mine\nState, as last reported: State 12");
+  });
+
+  test("keeps its own evidence for a fact that another thread also states, and then refutes", () => {
+    const says = (evidence) => ({ verified: [{ fact: "The new test passes", evidence, files: [] }] });
+    const refutes = { refuted: [{ claim: "The new test passes", why: "" }] };
+    const { brief } = viewOf(
+      logOf(goal("A", {}, says("a.test")), goal("B", {}, says("b.test")), goal("B", {}, refutes)),
+      0,
+    );
+    expect(brief).toContain("Evidence: a.test");
+    expect(brief).not.toMatch(/b\.test|Superseded/);
+  });
+
+  const cache = { refuted: [{ claim: "The cache is to blame", why: "" }] };
+  const project = { kind: "amendment" };
+  test.each([
+    [
+      "another thread refutes its sentence",
+      "The cache is to blame. I will disable it.",
+      goal("B", {}, cache),
+      true,
+    ],
+    ["another thread refutes something else", "Half done.", goal("B", {}, cache), false],
+    [
+      "the whole project's refutation bears on it",
+      "I think that the cache is to blame",
+      { ...project, says: cache },
+      true,
+    ],
+    ["the whole project's does not", "Half done.", { ...project, says: cache }, false],
+    [
+      "its decision is reversed",
+      "Half done.",
+      goal("B", {}, { decisions: [{ what: "Use pg", why: "", reverses: "Use Redis" }] }),
+      true,
+    ],
+  ])("is superseded, or not, when %s", (_, state, later, isSuperseded) => {
+    const own = goal("A", {}, { state, decisions: [{ what: "Use Redis", why: "" }] });
+    expect(viewOf(logOf(own, later), 0).brief.includes("Superseded")).toBe(isSuperseded);
   });
 
   test("marks its state as superseded by a later refutation, and not by its own", () => {

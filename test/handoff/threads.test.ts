@@ -51,6 +51,21 @@ test.each(["base", "branch"])("with log: %s, handoffs on two branches stay apart
   ]);
 });
 
+test("with log: branch, a branch's keep and state stay there until it is squashed in", async () => {
+  const sandbox = plainRepository({ "lineage.yaml": "test: none\nlog: branch\n", "cart.txt": "old\n" });
+  await stop(sandbox, "Not started.", "--goal", "Cart");
+  sandbox.git("switch", "-qc", "cart");
+  sandbox.commit({ "cart.txt": "new\n" });
+  await stop(sandbox, "Built.", "--goal", "Cart", "--keep", "The total. Why: tax (paths: cart.txt)");
+  sandbox.git("switch", "-q", "main");
+  expect(await pickup(sandbox, "cart")).toMatch(/Not started.*On the branch cart, which is not merged/s);
+  expect((await sandbox.json("check")).checks.finished.ok).toBe(true);
+  sandbox.git("merge", "--squash", "cart");
+  sandbox.git("commit", "-qm", "Cart");
+  sandbox.commit({ "cart.txt": "newer\n" });
+  expect(await pickup(sandbox, "cart")).toMatch(/Built.*Kept in place, and changed since/s);
+});
+
 test("an edit to kept code fails the exit until a decision covers it, and a later edit fails it again", async () => {
   const project = migrating();
   await handOff(project);
@@ -62,13 +77,14 @@ test("an edit to kept code fails the exit until a decision covers it, and a late
     ok: false,
     detail: expect.stringContaining("because a worker writes it"),
   });
-  await project.exits(
+  const decided = await project.exits(
     0,
     "handoff",
     "--commit",
     "--decision",
-    "Shortened compat.txt. Why: it still falls back",
+    "Shortened compat.txt. Why: style",
   );
+  expect(decided.stdout).toMatch(/covers an edit to kept code.*a worker writes it/);
   expect((await finished()).ok).toBe(true);
   project.commit({ "src/compat.txt": "gutted again\n" });
   expect((await finished()).ok).toBe(false);

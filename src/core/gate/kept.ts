@@ -50,6 +50,6 @@ export function keptEditProblems({ keep, deleted, edited }: KeptEdits, lineage =
     deleted.length > 0 &&
       `deleted while its keep is open: ${listed(deleted)} (${describeKeep(keep)}). Restore it, or ${close}`,
     edited.length > 0 &&
-      `edited while its keep is open: ${listed(edited)} (${describeKeep(keep)}). Undo that, or ${close}. If what is kept is still there, say so with \`${decide}\``,
+      `edited while its keep is open: ${listed(edited)} (${describeKeep(keep)}). If what is kept is still there, say so with \`${decide}\`. If not, restore it, or ${close}`,
   ].filter((problem) => problem !== false);
 }

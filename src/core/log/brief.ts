@@ -10,7 +10,7 @@ import {
   waitLine,
 } from "../report.ts";
 import { count, listed, oneLine } from "../text.ts";
-import { withoutClaims } from "./claims.ts";
+import { assertsClaim, withoutClaims } from "./claims.ts";
 import { LOG_FOLDER } from "./entry.ts";
 import { fitSections, type ListSection } from "./sections.ts";
 import { type Standing, staleFiles, withoutRefuted } from "./standing.ts";
@@ -32,8 +32,8 @@ export interface BriefSource {
   files: readonly string[];
   /** The files that its sessions read, oldest first. */
   read?: readonly string[];
-  /** The standing refutations that came after `latest`. */
-  refutedSince?: Standing["refuted"];
+  /** The ids of the refutations and reversals that came after `latest`. */
+  supersededBy?: readonly string[];
   /** The current blob id of each file under a fact. A fact whose file has another id is marked stale. */
   blobsNow: Readonly<Record<string, string>>;
   /** Where the lines that did not fit can be read. The work log by default. */
@@ -42,16 +42,18 @@ export interface BriefSource {
 
 /** `room` is a number of lines. With more than the default, long lines are not shortened either. */
 export function briefOf(
-  { title, standing, latest, files, read = [], refutedSince = [], blobsNow, rest }: BriefSource,
+  { title, standing, latest, files, read = [], supersededBy = [], blobsNow, rest }: BriefSource,
   room = LINES,
 ): string {
   const clean = (text = ""): string =>
     oneLine(withoutRefuted(text, standing), room > LINES ? undefined : 3 * WIDTH);
+  const width = room > LINES ? Number.POSITIVE_INFINITY : WIDTH - ID_WIDTH;
+  const withId = (line: string, id: string): string => `${oneLine(line, width)} (${id})`;
   const failure = latest?.failure;
   const cause = failure?.cause === latest?.why_stopped ? "" : clean(failure?.cause);
   const head = [
     ["Goal", oneLine(clean(latest?.goal) || title, WIDTH)],
-    ["Superseded", latest && supersededText(refutedSince)],
+    ["Superseded", latest && supersededText(supersededBy)],
     ["State, as last reported", clean(latest?.state)],
     [
       "Why it stopped",
@@ -72,14 +74,17 @@ export function briefOf(
       fact: withoutRefuted(fact.fact, standing),
       evidence: clean(fact.evidence),
     });
-    return stale.length > 0 ? `STALE (${listed(stale)} changed since): ${line}` : line;
+    return withId(stale.length > 0 ? `STALE (${listed(stale)} changed since): ${line}` : line, fact.id);
   });
   const tried = standing.tried.map(({ what, result }) => ({ what: clean(what), result: clean(result) }));
-  const decisions = standing.decisions.map((each) => ({
-    ...each,
-    what: clean(each.what),
-    why: clean(each.why),
-  }));
+  const decisions = standing.decisions.flatMap(({ id, what, why, reverses }, index) => {
+    const line = decisionLine({ what: clean(what), why: clean(why), reverses });
+    const lookalike = standing.decisions
+      .slice(index + 1)
+      .find((later) => later.reverses && assertsClaim(what, later.reverses));
+    const mark = lookalike ? ` [compare ${lookalike.id}, which reverses one like it]` : "";
+    return clean(what) ? withId(line + mark, id) : [];
+  });
   const claims = standing.refuted.map(({ claim }) => claim);
   const keeps = standing.keeps.map((keep) => {
     const isCut = withoutClaims(keep.why, claims) !== keep.why.trim();
@@ -94,13 +99,11 @@ export function briefOf(
     waiting_on: { heading: "Waiting on", lines: standing.waits.map(waitLine), whole: true },
     refuted: {
       heading: "Proved wrong, so do not build on it",
-      lines: standing.refuted.map((each) =>
-        shortRefutedLine(each, room > LINES ? Number.POSITIVE_INFINITY : WIDTH - ID_WIDTH),
-      ),
+      lines: standing.refuted.map((each) => shortRefutedLine(each, width)),
     },
     verified: { heading: "Claimed as verified by earlier sessions", lines: facts },
     tried: { heading: "Tried, and failed", lines: tried.filter(({ what }) => what).map(triedLine) },
-    decisions: { heading: "Decided", lines: decisions.filter(({ what }) => what).map(decisionLine) },
+    decisions: { heading: "Decided", lines: decisions },
     to_check: {
       heading: "Still needs checking",
       lines: standing.toCheck.map(({ text, id }) => `${oneLine(withoutRefuted(text, standing))} (${id})`),
@@ -122,8 +125,8 @@ export function briefOf(
   return [...head, ...body, ...pointer].join("\n");
 }
 
-function supersededText(refuted: Standing["refuted"]): string {
-  const ids = listed(refuted.map(({ id }) => id));
+function supersededText(supersededBy: readonly string[]): string {
+  const ids = listed(supersededBy);
   return (
     ids &&
     `the state, the reason and the next steps were written before ${ids} below. Whatever in them rests on that no longer holds.`

@@ -91,8 +91,8 @@ export function openItemsOf(notes: readonly Note[]): Pick<Standing, "keeps" | "w
 }
 
 /**
- * A refutation closes the fact that has its id or its text. It is overturned by a `resolves`, or by that fact with
- * new evidence. A resumed session repeats its old facts with their old evidence, which overturns nothing.
+ * A refutation closes the fact that has its id or its text. A `resolves`, or that fact with new evidence,
+ * overturns it and makes the claim a fact. A resumed session repeats its old facts with their old evidence, which overturns nothing.
  */
 function factsOf(notes: readonly Note[]): Pick<Standing, "facts" | "refuted"> {
   const facts = new ItemsById<StandingFact>();
@@ -101,8 +101,12 @@ function factsOf(notes: readonly Note[]): Pick<Standing, "facts" | "refuted"> {
   const said = new Map<string, StandingFact[]>();
   const grounds = ({ evidence, command = "" }: Report["verified"][number]): string => evidence + command;
   for (const { report, blobs = {} } of notes) {
-    for (const { id } of report.resolves) refuted.close(id);
-    for (const given of report.verified) {
+    const overturned = report.resolves.flatMap(({ id, evidence }) => {
+      const claim = refuted.get(id)?.claim;
+      refuted.close(id);
+      return claim ? { fact: claim, evidence, files: [] } : [];
+    });
+    for (const given of [...overturned, ...report.verified]) {
       const fact = { ...given, id: itemId("fact", given.fact), blobs };
       const id = refutationId(fact.fact);
       const text = plainText(fact.fact);
@@ -130,7 +134,7 @@ export function standingOf(notes: readonly Note[]): Standing {
   const tried = new Map<string, Report["tried"][number]>();
   for (const { report } of notes) {
     for (const text of report.to_check) toCheck.add({ text, id: itemId("toCheck", text) });
-    for (const attempt of report.tried) tried.set(attempt.what, attempt);
+    for (const attempt of report.tried) tried.set(`${attempt.what}\n${attempt.result}`, attempt);
     for (const decision of report.decisions) {
       const { reverses } = decision;
       if (reverses) decisions.closeWhere(({ id, what }) => id === reverses || isSameText(what, reverses));
@@ -148,6 +152,13 @@ export function standingOf(notes: readonly Note[]): Standing {
     decisions: decisions.list(),
     toCheck: toCheck.list().filter(({ text }) => !refutations.has(plainText(text))),
   };
+}
+
+/** The ids of the refutations and reversals in `later` that still stand. They supersede a state that came before. */
+export function correctionsIn(later: readonly Note[], { refuted, decisions }: Standing): string[] {
+  const stated = new Set(later.flatMap(({ report }) => idsStatedIn(report)));
+  const reversals = decisions.filter(({ reverses }) => reverses);
+  return [...refuted, ...reversals].map(({ id }) => id).filter((id) => stated.has(id));
 }
 
 /** The ids of the items that a report states. */

@@ -18,7 +18,7 @@ import { inline } from "./markdown.ts";
 import { flattenScripts } from "./scripts.ts";
 import { fitSections, type ListSection } from "./sections.ts";
 import { openItemsOf, standingOf, withoutRefuted } from "./standing.ts";
-import { threadIdOf, titleOf, unfinishedOf } from "./thread.ts";
+import { isProjectWide, threadIdOf, titleOf, unfinishedOf } from "./thread.ts";
 
 const LINES = 28;
 const WIDTH = 240;
@@ -98,7 +98,7 @@ function sectionsOf(
         .slice(-RECENT_LINES)
         .filter((entry) => recent.includes(entry))
         .map((entry) => {
-          const title = titleOf(entry);
+          const title = isProjectWide(entry) ? "the whole project" : titleOf(entry);
           const state =
             entry.kind === "amendment" || entry.report.state === UNREPORTED_STATE
               ? ""

@@ -58,3 +58,14 @@ export function withClaimsSpeltOut(report: Report, { facts }: Pick<Standing, "fa
   const wordsOf = (claim: string): string => facts.find(({ id }) => id === claim)?.fact ?? claim;
   return { ...report, refuted: report.refuted.map(({ claim, why }) => ({ claim: wordsOf(claim), why })) };
 }
+
+/** After `withClaimsSpeltOut`, a claim that is still an id names no standing fact. */
+export function lintUnknownFacts({ refuted }: Report): Lint[] {
+  return refuted
+    .filter(({ claim }) => /^[a-z]-[0-9a-f]{6}$/.test(claim))
+    .map(({ claim }) => ({
+      level: "error",
+      rule: "unknown-id",
+      text: `No standing fact has the id ${claim}. Refute a fact by the id that \`lineage pickup\` shows, or give the claim's words.`,
+    }));
+}

@@ -1,8 +1,7 @@
 /** What the work log has gained that concerns a session which is resumed. */
 import { type LoggedEntry, reportsWork } from "../../core/log/entry.ts";
-import { type Standing, standingOf } from "../../core/log/standing.ts";
+import { idsStatedIn, type Standing, standingOf } from "../../core/log/standing.ts";
 import { isProjectWide, ofThread } from "../../core/log/thread.ts";
-import { standingIn } from "./thread-view.ts";
 import { checkoutThread, type Whereabouts } from "./which-thread.ts";
 
 /**
@@ -26,5 +25,6 @@ export function refutedSince(
   const missed = entries.filter(
     (entry) => isNew(entry) && !isOwn(entry) && (threads.has(entry) || isProjectWide(entry)),
   );
-  return standingIn(standingOf(entries), missed).refuted;
+  const stated = new Set(missed.flatMap(({ report }) => idsStatedIn(report)));
+  return standingOf(entries).refuted.filter(({ id }) => stated.has(id));
 }

@@ -34,7 +34,7 @@ export function twoRules(
 }
 
 export function howToHandOff(lineage: string, commit = true): string {
-  return `To hand off: \`${lineage} handoff${commit ? " --commit" : ""} --goal "what the work is for" --state "where things stand" --why "why you stopped" --next "the next step"\`, with \`--done\` in place of \`--why\` when the task is finished. To carry on or finish earlier work, give its goal as the summary shows it, or its \`--task\`. Add \`--keep "what. Why: reason (paths: file)"\` for code that looks removable and must stay, and \`--refuted "claim. Why: reason"\` for what proved wrong.`;
+  return `To hand off: \`${lineage} handoff${commit ? " --commit" : ""} --goal "what the work is for" --state "where things stand" --why "why you stopped" --next "the next step"\`, with \`--done\` in place of \`--why\` when the task is finished. To carry on or finish earlier work, give its goal as the summary shows it, or its \`--task\`. Add \`--keep "what. Why: reason (paths: file)"\` for code that looks removable and must stay, and \`--refuted "claim. Why: reason"\` for what proved wrong. If you edit a kept file, add \`--decision\` with the keep's id and why it still holds. \`${lineage} search WORDS\` finds what was tried before.`;
 }
 
 /**

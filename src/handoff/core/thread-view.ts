@@ -1,18 +1,26 @@
 /** What a pick-up shows of one thread: its own items, and the lessons of other work on the same files. */
 import { mentionsFile } from "../../core/gate/judge.ts";
 import { briefOf } from "../../core/log/brief.ts";
-import { plainText } from "../../core/log/claims.ts";
+import { isSameText, plainText, withoutClaims } from "../../core/log/claims.ts";
 import type { LoggedEntry } from "../../core/log/entry.ts";
-import { type Standing, standingOf, withoutRefuted } from "../../core/log/standing.ts";
+import {
+  correctionsIn,
+  idsStatedIn,
+  type Note,
+  type Standing,
+  standingOf,
+  withoutRefuted,
+} from "../../core/log/standing.ts";
 import { RECENT } from "../../core/log/summary.ts";
 import { isProjectWide, ofThread, threadIdOf, titleOf } from "../../core/log/thread.ts";
-import { type Report, shortRefutedLine, triedLine } from "../../core/report.ts";
+import { type Report, reportOf, shortRefutedLine, triedLine } from "../../core/report.ts";
 import { oneLine } from "../../core/text.ts";
 
 const MAX_RELATED = 8;
 /** Only so many of a thread's files are looked for in other entries' words. */
 const MAX_MENTIONED = 50;
 const WIDTH = 320;
+const NO_ITEMS = reportOf({ outcome: "done", state: "" });
 
 /** A failed attempt or a refutation from other work. */
 export interface Lesson {
@@ -48,49 +56,67 @@ export function entriesAbout(entries: readonly LoggedEntry[], newest: LoggedEntr
     .filter((entry) => entry.kind !== "evidence" && (own.has(entry) || isProjectWide(entry)));
 }
 
-/** The items that the `wanted` entries state, out of `all` that stand in the whole log. */
-export function standingIn(all: Standing, wanted: Iterable<LoggedEntry>): Standing {
-  const reports = [...wanted].map(({ report }) => report);
-  const stated = <Item>(
-    items: Item[],
-    textOf: (item: Item) => string,
-    texts: (report: Report) => string[],
-  ): Item[] => {
-    const known = new Set(reports.flatMap(texts));
-    return items.filter((item) => known.has(textOf(item)));
-  };
+/** What another thread's entry does to the items of `wanted`: it may close, reverse, refute or confirm them. */
+function effectOf(
+  entry: LoggedEntry,
+  entries: readonly LoggedEntry[],
+  refutedHere: ReadonlySet<string>,
+): Note {
+  const { resolves, decisions, refuted, verified } = entry.report;
+  // "The new test passes" means another thing in each thread that says it.
+  const isOwnFact = (claim: string): boolean =>
+    !isProjectWide(entry) &&
+    ofThread(entries, entry).some(({ report }) =>
+      report.verified.some(({ fact }) => isSameText(fact, claim)),
+    );
   return {
-    facts: stated(
-      all.facts,
-      ({ fact }) => fact,
-      ({ verified }) => verified.map(({ fact }) => fact),
+    blobs: entry.blobs,
+    report: {
+      ...NO_ITEMS,
+      resolves,
+      decisions: decisions.filter(({ reverses }) => reverses),
+      refuted: refuted.filter(({ claim }) => !isOwnFact(claim)),
+      verified: refutedHere.size > 0 ? verified.filter(({ fact }) => refutedHere.has(plainText(fact))) : [],
+    },
+  };
+}
+
+/** The items of the `wanted` entries that still stand, with the later refutations and reversals of what they say. */
+export function standingIn(entries: readonly LoggedEntry[], wanted: readonly LoggedEntry[]): Standing {
+  const isWanted = new Set(wanted);
+  const reports = wanted.map(({ report }) => report);
+  const refutedHere = new Set(reports.flatMap(({ refuted }) => refuted.map(({ claim }) => plainText(claim))));
+  const since = entries.slice(
+    Math.max(
+      0,
+      entries.findIndex((entry) => isWanted.has(entry)),
     ),
-    decisions: stated(
-      all.decisions,
-      ({ what }) => what,
-      ({ decisions }) => decisions.map(({ what }) => what),
+  );
+  const standing = standingOf(
+    since.map((entry) => (isWanted.has(entry) ? entry : effectOf(entry, entries, refutedHere))),
+  );
+  const stated = new Set(reports.flatMap(idsStatedIn));
+  const decided = reports.flatMap(({ decisions }) => decisions.map(({ what }) => what));
+  const isReversal = (reverses = ""): boolean =>
+    stated.has(reverses) || decided.some((what) => isSameText(what, reverses));
+  return {
+    ...standing,
+    refuted: standing.refuted.filter(
+      ({ id, claim }) => stated.has(id) || reports.some((each) => asserts(each, claim)),
     ),
-    toCheck: stated(
-      all.toCheck,
-      ({ text }) => text,
-      ({ to_check }) => to_check,
-    ),
-    // Another thread's refutation of what this one said concerns it too.
-    refuted: stated(
-      all.refuted,
-      ({ claim }) => plainText(claim),
-      ({ refuted, verified, to_check }) =>
-        [...refuted.map(({ claim }) => claim), ...verified.map(({ fact }) => fact), ...to_check].map(
-          plainText,
-        ),
-    ),
-    tried: standingOf([...wanted]).tried,
+    decisions: standing.decisions.filter(({ id, reverses }) => stated.has(id) || isReversal(reverses)),
     keeps: [],
     waits: [],
   };
 }
 
-function filesOf({ files, report }: LoggedEntry): string[] {
+/** Whether the report has the claim as an item, or as a sentence of its prose. */
+function asserts({ state, why_stopped = "", next, verified, to_check }: Report, claim: string): boolean {
+  const texts = [state, why_stopped, ...next, ...to_check, ...verified.map(({ fact }) => fact)];
+  return texts.some((text) => withoutClaims(text, [claim]) !== text.trim());
+}
+
+export function filesOf({ files, report }: LoggedEntry): string[] {
   return [
     ...files,
     ...report.verified.flatMap((fact) => fact.files),
@@ -103,6 +129,7 @@ function lessonsOf(
   others: readonly LoggedEntry[],
   refuted: Standing["refuted"],
   files: ReadonlySet<string>,
+  sameThread: readonly LoggedEntry[],
 ): (Lesson & { closeness: number })[] {
   const standing = new Set(refuted.map(({ claim }) => claim));
   const named = [...files].slice(-MAX_MENTIONED);
@@ -122,7 +149,8 @@ function lessonsOf(
       );
       // Work that touched a hundred files says little about any one of them.
       const overlap = shared.length / Math.max(1, touched.size);
-      const closeness = mentioned.length > 0 ? 2 : isProjectWide(entry) ? 1 : overlap;
+      const closeness =
+        mentioned.length > 0 || sameThread.includes(entry) ? 2 : isProjectWide(entry) ? 1 : overlap;
       const work = isProjectWide(entry) ? "the whole project" : titleOf(entry);
       byText.set(text, {
         text,
@@ -138,9 +166,9 @@ function lessonsOf(
 }
 
 interface ThreadSources {
-  /** What stands in the whole log. */
-  all: Standing;
-  /** The files that are uncommitted now. */
+  /** The thread's entries that its state does not stand on. Only their lessons are shown. */
+  apart: readonly LoggedEntry[];
+  /** Files that the reader may be about to work on, besides the thread's. */
   inHand: readonly string[];
   blobsNow: Readonly<Record<string, string>>;
 }
@@ -149,18 +177,20 @@ interface ThreadSources {
 export function threadViewOf(
   entries: readonly LoggedEntry[],
   newest: LoggedEntry,
-  { all, inHand, blobsNow }: ThreadSources,
+  { apart, inHand, blobsNow }: ThreadSources,
 ): { thread: ThreadView; brief: string } {
-  const own = entriesAbout(entries, newest);
+  const visible = entries.filter((entry) => !apart.includes(entry));
+  const own = entriesAbout(visible, newest);
   const isOwn = new Set(own);
-  const { tried, refuted } = standingIn(all, own);
-  const standing = { ...standingIn(all, own.slice(-RECENT)), tried, refuted };
+  const { tried, refuted } = standingIn(visible, own);
+  const standing = { ...standingIn(visible, own.slice(-RECENT)), tried, refuted };
 
   const shown = new Set(refuted.map(({ id }) => id));
   const lessons = lessonsOf(
     entries.filter((entry) => !isOwn.has(entry)),
-    all.refuted.filter(({ id }) => !shown.has(id)),
+    standingOf(entries).refuted.filter(({ id }) => !shown.has(id)),
     new Set([...own.flatMap(filesOf), ...inHand]),
+    apart,
   );
   const related = lessons.filter(({ closeness }) => closeness > 0).sort((a, b) => a.closeness - b.closeness);
   const thread = {
@@ -176,14 +206,21 @@ export function threadViewOf(
       unrelated: lessons.length - related.length,
     },
   };
-  const later = entries.slice(entries.indexOf(newest) + 1).flatMap(({ report }) => report.refuted);
-  const refutedSince = refuted.filter(({ claim }) => later.some((each) => each.claim === claim));
-  return { thread, brief: wholeBrief(newest, { standing, refutedSince, blobsNow }) };
+  // A correction for the whole project supersedes only a state that it bears on.
+  const bearsOn = (entry: LoggedEntry): boolean =>
+    !isProjectWide(entry) ||
+    entry.report.refuted.some(
+      ({ claim }) =>
+        own.some((each) => !isProjectWide(each) && asserts(each.report, claim)) ||
+        withoutRefuted(newest.report.state, { refuted: [{ claim, why: "" }] }) !== newest.report.state,
+    );
+  const supersededBy = correctionsIn(visible.slice(visible.indexOf(newest) + 1).filter(bearsOn), standing);
+  return { thread, brief: wholeBrief(newest, { standing, supersededBy, blobsNow }) };
 }
 
 function wholeBrief(
   newest: LoggedEntry,
-  source: Pick<Parameters<typeof briefOf>[0], "standing" | "refutedSince" | "blobsNow">,
+  source: Pick<Parameters<typeof briefOf>[0], "standing" | "supersededBy" | "blobsNow">,
 ): string {
   // The next steps are added here, because the brief would put each on one line and so break a script.
   const latest = { ...newest.report, next: [] };

@@ -3,7 +3,7 @@ import { isSameText, itemId } from "../../core/log/claims.ts";
 import { type LoggedEntry, reportsWork } from "../../core/log/entry.ts";
 import { idsStatedIn } from "../../core/log/standing.ts";
 import { isProjectWide, isUnfinished, ofThread, unfinishedOf } from "../../core/log/thread.ts";
-import type { Draft } from "./draft.ts";
+import { type Draft, isEmpty } from "./draft.ts";
 
 /** Who is asking, and from where. */
 export interface Whereabouts {
@@ -22,23 +22,70 @@ function isElsewhere({ commit, writtenOn }: LoggedEntry, { unmerged }: Whereabou
   return commit !== undefined && writtenOn !== undefined && unmerged.has(writtenOn);
 }
 
-/** The report that says where the thread of `entry` stands in this checkout. */
-export function newestReportOf(
+type Threaded = Pick<LoggedEntry, "task" | "thread" | "report">;
+
+/** The reports in the thread of `entry` whose work this checkout has. */
+export function reportsHere(
   entries: readonly LoggedEntry[],
-  entry: Pick<LoggedEntry, "task" | "thread" | "report">,
+  entry: Threaded,
   here: Whereabouts,
-): LoggedEntry | undefined {
-  const reports = ofThread(entries, entry).filter(reportsWork);
-  return reports.findLast((each) => !isElsewhere(each, here)) ?? reports.at(-1);
+): LoggedEntry[] {
+  return ofThread(entries, entry).filter((each) => reportsWork(each) && !isElsewhere(each, here));
 }
 
-/** The thread's entries whose work is on other branches. None if `newest` is itself one, since they are then all there is. */
-export function entriesElsewhere(
+/**
+ * The report that says where the thread of `entry` stands, for this checkout and session. Two forks share a goal, so
+ * another session's report never takes the place of the session's own unfinished one.
+ */
+export function newestReportOf(
+  entries: readonly LoggedEntry[],
+  entry: Threaded,
+  here: Whereabouts,
+): LoggedEntry | undefined {
+  const reports = reportsHere(entries, entry, here);
+  const own = reports.findLast(({ session }) => !session || session === here.session);
+  if (own?.session && isUnfinished(own)) return own;
+  return reports.at(-1) ?? ofThread(entries, entry).findLast(reportsWork);
+}
+
+/** A report of the same thread that is no part of the state that is shown. */
+export interface OtherReport {
+  /** `later` is another session's, `elsewhere` is on an unmerged branch, and `unseen` came with a merge. */
+  kind: "later" | "elsewhere" | "unseen";
+  entry: string;
+  branch: string | null;
+  done: boolean;
+}
+
+/** The thread's entries that `newest` does not stand on, and of those the reports that a reader should know of. */
+export function entriesApartFrom(
   entries: readonly LoggedEntry[],
   newest: LoggedEntry,
   here: Whereabouts,
-): LoggedEntry[] {
-  return isElsewhere(newest, here) ? [] : ofThread(entries, newest).filter((each) => isElsewhere(each, here));
+): { apart: LoggedEntry[]; others: OtherReport[] } {
+  const thread = ofThread(entries, newest);
+  const elsewhere = isElsewhere(newest, here) ? [] : thread.filter((each) => isElsewhere(each, here));
+  const rest = thread.filter((each) => !elsewhere.includes(each));
+  const rivals = rest
+    .filter((each) => reportsWork(each) && each.at > newest.at)
+    .map(({ session }) => session);
+  const later = rest.filter(({ at, session }) => at > newest.at && session && rivals.includes(session));
+  const before = rest.filter((each) => reportsWork(each) && each.at < newest.at);
+  const merged = before.length > (newest.reportsSeen ?? before.length) ? before : [];
+  const unseen = merged.findLast(({ writtenOn }) => writtenOn !== newest.writtenOn) ?? merged.at(-1);
+  const named = (kind: OtherReport["kind"], entry: LoggedEntry | undefined): OtherReport[] =>
+    entry ? [{ kind, entry: entry.path, branch: entry.writtenOn ?? null, done: !isUnfinished(entry) }] : [];
+  return {
+    apart: [...elsewhere, ...later],
+    others: [
+      ...named("later", later.findLast(reportsWork)),
+      ...named(
+        "elsewhere",
+        elsewhere.findLast((each) => reportsWork(each) && (each.at > newest.at || isUnfinished(each))),
+      ),
+      ...named("unseen", unseen),
+    ],
+  };
 }
 
 /** The unfinished work that the session last handed off, or last picked up by name. */
@@ -72,7 +119,10 @@ function candidatesOf(entries: readonly LoggedEntry[], here: Whereabouts): Logge
 
 /** The thread that a handoff with no goal carries on. Undefined when it starts one. */
 export function threadToCarryOn(entries: readonly LoggedEntry[], here: Whereabouts): LoggedEntry | undefined {
-  return sessionThread(entries, here) ?? candidatesOf(entries, here).findLast(({ report }) => !report.goal);
+  const own = sessionThread(entries, here);
+  // A session that has moved to another branch may have moved to other work.
+  if (own && (own.session !== here.session || own.writtenOn === (here.branch ?? undefined))) return own;
+  return candidatesOf(entries, here).findLast(({ report }) => !report.goal);
 }
 
 /**
@@ -85,9 +135,12 @@ export function threadToAmend(
   here: Whereabouts,
 ): LoggedEntry | undefined {
   const source = entries.findLast((entry) => !isProjectWide(entry) && closesItemOf(entry, draft));
-  if (source) return newestReportOf(entries, source, here);
+  const own = sessionThread(entries, here);
+  const { resolves: _resolves, refuted: _refuted, decisions: _decisions, ...added } = draft;
+  // What else it adds is about the work in hand.
+  if (source && (!own || isEmpty(added))) return newestReportOf(entries, source, here);
   const candidates = candidatesOf(entries, here);
-  return sessionThread(entries, here) ?? (candidates.length === 1 ? candidates[0] : undefined);
+  return own ?? (candidates.length === 1 ? candidates[0] : undefined);
 }
 
 function closesItemOf(

@@ -5,7 +5,7 @@ import { answersForEdit, type KeptEdits, statementsOf } from "../../core/gate/ke
 import { pathMatcherOf } from "../../core/gate/paths.ts";
 import type { LoggedEntry } from "../../core/log/entry.ts";
 import { openItemsOf, type StandingKeep } from "../../core/log/standing.ts";
-import { createDriftCache, type Drift, type DriftContext } from "./drift.ts";
+import { createDriftCache, type Drift, type DriftContext, measureDriftFrom } from "./drift.ts";
 
 type DriftSince = (entry: LoggedEntry) => Promise<Drift>;
 
@@ -34,7 +34,7 @@ export async function findKeptEdits(
  * hides nothing. A file that was added since, under a kept glob, was never kept.
  */
 async function listChanged(
-  { repository }: DriftContext,
+  checkout: DriftContext,
   statements: readonly { entry: LoggedEntry; paths: string[] }[],
   since: DriftSince,
 ): Promise<Map<string, LoggedEntry>> {
@@ -43,13 +43,24 @@ async function listChanged(
   for (const { entry, paths } of statements) {
     const isNamed = pathMatcherOf(paths);
     const { from, files } = await since(entry);
-    const suspects = files.filter((path) => isNamed(path) && !settled.some((wasKept) => wasKept(path)));
-    const committed = from && suspects.length > 0 ? await repository.readBlobIds(from, suspects) : {};
+    const named = files.filter((path) => isNamed(path) && !settled.some((wasKept) => wasKept(path)));
+    const suspects =
+      entry.commit && from && named.length > 0 ? await withoutUnmerged(checkout, from, named) : named;
+    const committed =
+      from && suspects.length > 0 ? await checkout.repository.readBlobIds(from, suspects) : {};
     const existed = (path: string): boolean => Boolean(entry.blobs[path] ?? committed[path]);
     for (const path of suspects.filter(existed)) changed.set(path, entry);
     settled.push((path) => isNamed(path) && (!files.includes(path) || existed(path)));
   }
   return changed;
+}
+
+/** The log's branch has keeps from other branches. A file that only that branch changed was not edited here. */
+async function withoutUnmerged(checkout: DriftContext, commit: string, files: string[]): Promise<string[]> {
+  const fork = await checkout.repository.findMergeBase(commit, "HEAD");
+  if (!fork || fork === commit) return files;
+  const changedHere = (await measureDriftFrom(checkout, fork)).files;
+  return files.filter((path) => changedHere.includes(path));
 }
 
 /** A decision covers the file as it then was, and no later edit. */

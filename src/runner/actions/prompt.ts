@@ -31,7 +31,7 @@ import {
   promptPartsOf,
   type TurnContext,
 } from "../../core/memory/prompt-parts.ts";
-import { refutedSinceLatest } from "../../core/memory/superseded.ts";
+import { correctionsSinceLatest } from "../../core/memory/superseded.ts";
 import { testTime } from "../../core/memory/test-time.ts";
 import { acceptanceNamesOf } from "../../core/proof/claims.ts";
 import { feedbackFor } from "../../core/proposal/rounds.ts";
@@ -211,7 +211,7 @@ async function buildBrief({
     title: journey.task.title,
     standing,
     latest: latestReport(journey, visibleTo(journey, visit)) ?? others.at(-1)?.report,
-    refutedSince: refutedSinceLatest(journey, visibleTo(journey, visit), others, standing),
+    supersededBy: correctionsSinceLatest(journey, visibleTo(journey, visit), others, standing),
     files: visit.work?.files ?? [],
     read: visit.work ? await listFilesRead(workspace, visibleTo(journey, visit), visit.work) : [],
     blobsNow: visit.work ? await workspace.repository.readBlobIds(visit.work.commit, facts) : {},

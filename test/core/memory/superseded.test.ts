@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { notesOf } from "../../../src/core/log/from-journey.ts";
 import { standingOf } from "../../../src/core/log/standing.ts";
-import { refutedSinceLatest } from "../../../src/core/memory/superseded.ts";
+import { correctionsSinceLatest } from "../../../src/core/memory/superseded.ts";
 import { built, green, play, report, reports, time } from "../support.ts";
 
 const REFUTES = { refuted: [{ claim: "It is the cache", why: "It is off" }] };
@@ -20,7 +20,7 @@ test.each([
   const { journey } = play({ facts }).state;
   const standing = standingOf([...others, ...notesOf(journey, journey.visits)]);
   expect(standing.refuted).toHaveLength(1);
-  expect(refutedSinceLatest(journey, journey.visits, others, standing)).toEqual(
-    isSuperseded ? standing.refuted : [],
+  expect(correctionsSinceLatest(journey, journey.visits, others, standing)).toEqual(
+    isSuperseded ? standing.refuted.map(({ id }) => id) : [],
   );
 });

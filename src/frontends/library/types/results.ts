@@ -244,8 +244,8 @@ export interface PickupResult extends Versioned {
     /** Other work's failed attempts and refutations that concern its files. */
     related: { text: string; entry: string; at: string; work: string; files: string[] }[];
     left_out: { entries: number; related: number; unrelated: number };
-    /** Another branch that has a newer report of it. */
-    elsewhere: string | null;
+    /** Its reports that `entry` does not stand on: another session's, an unmerged branch's, or one that a merge brought. */
+    others: { kind: "later" | "elsewhere" | "unseen"; entry: string; branch: string | null; done: boolean }[];
   } | null;
   /** The entry that drift is measured from, with the brief of its task. */
   entry: {
