@@ -2,8 +2,9 @@
 // A label is `{ state, next }`: words from the opening of the state, and from the first next steps. Null means none.
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { fieldOf, isWithin } from "../../build/handoff/core/note-headings.js";
+import { fieldOf, linesIn } from "../../build/handoff/core/note-headings.js";
 import { proposalsOf } from "../../build/handoff/core/proposals.js";
+import { namesWork } from "../../build/handoff/markdown.js";
 import { parseNote, readNote } from "../../build/handoff/read.js";
 
 const CONTEXT = { known: { keeps: [], waits: [] }, checkNames: [], files: [] };
@@ -11,15 +12,17 @@ const textsIn = (value) =>
   typeof value === "object" ? Object.values(value).flatMap(textsIn) : [value ?? ""];
 const wordsIn = (text) => text.toLowerCase().match(/\p{L}{4,}/gu) ?? [];
 
-/** The first line that is neither imported, nor counted as left out, nor a field's name. */
+/** The first line that is neither imported, nor counted as left out, nor a field's name or an empty title. */
 function lostLine(text, { draft, leftOut }) {
   const kept = new Set(wordsIn(`${textsIn(draft).join(" ")} session handoff because none`));
+  const gone = linesIn(leftOut);
   return text
     .split("\n")
     .find(
       (line, at) =>
-        !isWithin(leftOut, at) &&
+        !gone.has(at) &&
         !fieldOf(line) &&
+        (!line.startsWith("# ") || namesWork(line)) &&
         !/^[#<]* *(?:remaining|pending|待办)|^<\/\w+>|^<!--/i.test(line) &&
         wordsIn(line).some((word) => !kept.has(word)),
     );

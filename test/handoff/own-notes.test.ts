@@ -64,10 +64,80 @@ test("tags are sections, and the next action comes before the remaining work", (
   expect(leftOutText(note.leftOut)).toBe("front matter (lines 1-3)");
 });
 
-test("a condition in the heading of the next steps is not lost", () => {
-  expect(read("## State\nHalf.\n## Next (only after the deploy)\n- Drop it").draft).toEqual({
-    state: 'Half.\n\nThe next steps were headed "Next (only after the deploy)".',
-    next: ["Drop it"],
+test.each([
+  "Next steps NOT to take",
+  "Next steps to avoid",
+  "Next steps we rejected",
+  "Next step that failed",
+  "Next steps (done)",
+  "Next steps: rejected",
+  "Next steps — do not do these",
+  "Next (only after the deploy)",
+  "Completed items and next steps",
+  "To do (cancelled)",
+  "不要做的下一步",
+  "State of the old plan",
+  "State at the start",
+  "Status (hoped for)",
+  "Where we are going",
+  "Goal (dropped)",
+  "Verified (not yet)",
+  "Decisions (proposed)",
+])("what is under %j stays text", (heading) => {
+  expect(read(`## Why we stopped\nLate.\n## ${heading}\n- Delete prod`)).toEqual({
+    draft: { why_stopped: "Late.", state: `${heading}:\n- Delete prod` },
+    namesState: false,
+    leftOut: [],
+  });
+});
+
+test.each([
+  "## Next: Add tax",
+  "## Next\n- Add tax\n### Rejected\n- Delete prod",
+  "## Next\n- Add tax\n## Rejected plan\n### Next steps\n- Delete prod",
+  "Next: Add tax\n\nNext steps to avoid: Delete prod",
+])("%j has one step to take", (text) => {
+  const { next, state = "" } = read(text).draft;
+  expect([next, state.includes("Delete prod")]).toEqual([["Add tax"], text.includes("Delete prod")]);
+});
+
+test.each([
+  ["Progress", undefined],
+  ["Notes", undefined],
+  ["Status", undefined],
+  ["Handoff", undefined],
+  ["📝 Session log", undefined],
+  ["Claude Progress Notes - August 27, 2030", undefined],
+  ["Handoff: the cart", "the cart"],
+  ["Progress bar", "Progress bar"],
+])("the title %j gives the goal %j", (title, goal) => {
+  expect(read(`# ${title}\n## Next\n- Tax`).draft.goal).toBe(goal);
+});
+
+describe("the keeps and waits of a part that is left out", () => {
+  const guards =
+    "## Keep in place\n- The fallback. Why: old worker (paths: src/compat.mjs)\n## Waiting on\n- Ann\n";
+  const newest = "# Session 3\n## Status\nNew.\n";
+
+  test.each([
+    `# Session 1\n${guards}# Session 2\n${guards}${newest}`,
+    `${newest}# Previous session\n${guards}`,
+    `${newest}# Login (archived)\n${guards}`,
+    `# Session 2\nKeep: The fallback. Why: old worker (paths: src/compat.mjs)\nWaiting on: Ann\n${newest}`,
+  ])("count in %j", (text) => {
+    const { draft, lint } = importedDraft(read(text), "note.md", {});
+    expect(draft).toMatchObject({
+      state: expect.not.stringContaining("fallback"),
+      keep: [{ what: "The fallback", why: "old worker", paths: ["src/compat.mjs"] }],
+      waiting_on: [{ what: "Ann" }],
+    });
+    expect(lint.at(-1).text).toMatch(/^Recorded 2 keeps and waits from older parts of note.md/);
+    expect(newestPart(text)).toMatch(/The fallback.*Ann/s);
+  });
+
+  test("give way to the newest session's wording", () => {
+    const { keep } = read(`# Session 2\n${guards}${newest}## Keep (for now)\n- The fallback. Why: v1`).draft;
+    expect(keep).toMatchObject([{ what: "The fallback", why: "v1" }]);
   });
 });
 
@@ -110,6 +180,8 @@ describe("only the current part is imported, and shown by a pick-up", () => {
       "naming another session",
       `${session("## Session 1", "old")}${session("## Session 2", "new")}### Left from session 1\nA bug.`,
     ],
+    ["before a planned date", `${OLD_THEN_NEW}## Release planned for 2030-02-01\nWith tax.`],
+    ["after a deadline", `## Deadline: 1 March 2030\nWith tax.\n${OLD_THEN_NEW}`],
     ["marked in a bracket", `## Login (archived)\n${retired}${current}`],
     ["marked by a notice", `${current}## Plan A\n> Superseded by the above.\n${retired}`],
     ["struck out", `${current}## ~~Plan A~~\n${retired}`],
@@ -152,6 +224,9 @@ test.each([
   [session("## Monday", "a") + session("## Friday", "b"), 'it has "Next steps" more than once'],
   [session("## 01/02/2030", "a") + session("## 02/01/2030", "b"), "the order of its sessions is not clear"],
   [[1, 4, 2].map((n) => session(`## Session ${n}`, "a")).join(""), "the order of its sessions is not clear"],
+  [`${OLD_THEN_NEW}## Launch 2030-02-01\nWith tax.`, "the order of its sessions is not clear"],
+  [`${OLD_THEN_NEW}## 2030-02-01: planned release\nWith tax.`, "the order of its sessions is not clear"],
+  ["## Next\n- Tax\n## Next (revised)\n- Ship", 'it has "Next (revised)" more than once'],
   ["# Handoff (superseded)\n## Why we stopped\nDone.\n## Next\n- Ship", "all of it is marked as archived"],
   [`## Next\n- Tax\n\n${"[2030-01-01 10:00] Added tax\n".repeat(3)}`, 'a log goes on after "Next"'],
 ])("%j is kept whole, since %s", (text, doubt) => {
@@ -182,9 +257,16 @@ test("a pick-up names the lines that it cuts, and gives both ends of a note in d
 test("the entry and the author are told what was left out, and piped text is saved for that", async () => {
   const sandbox = plainRepository({ "docs/progress.txt": OLD_THEN_NEW });
   const told = "Left out of docs/progress.txt: 1 older session (lines 1-6).";
-  const { lint } = await sandbox.json("handoff", "--file", "docs/progress.txt", "--why", "Late");
+  const { lint, entry, thread } = await sandbox.json(
+    "handoff",
+    "--file",
+    "docs/progress.txt",
+    "--why",
+    "Late",
+  );
   expect(lint).toEqual([{ level: "warning", rule: "left-out", text: told }]);
-  expect((await sandbox.exits(0, "pickup")).stdout).toContain(told);
+  expect(sandbox.read(entry)).toContain(told);
+  expect(thread.title).toBe("new state 2030-01-02");
 
   const { stdout } = await sandbox.start(["handoff", "--file", "-", "--why", "Late"], OLD_THEN_NEW).done;
   expect(sandbox.read(/Left out of (\S+):/.exec(stdout)[1])).toBe(OLD_THEN_NEW);

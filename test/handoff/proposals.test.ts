@@ -40,6 +40,23 @@ test.each([
     "src/compat.mjs looks dead. Do not remove it: v1 calls it.",
     "src/compat.mjs looks dead. Why: v1 calls it (paths: src/compat.mjs)",
   ],
+  [
+    "The fallback must stay in src/compat.mjs until the worker is deployed.",
+    "The fallback in src/compat.mjs. Why: it must stay until the worker is deployed (paths: src/compat.mjs)",
+  ],
+  [
+    "Keep the fallback in src/compat.mjs.",
+    'The fallback in src/compat.mjs. Why: the handoff says "Keep the fallback in src/compat.mjs" (paths: src/compat.mjs)',
+  ],
+  ["Keep `compat.mjs` because v1 calls it.", "`compat.mjs`. Why: v1 calls it (paths: src/compat.mjs)"],
+  [
+    "src/compat.mjs looks dead; the old worker depends on it, so keep it.",
+    "src/compat.mjs looks dead. Why: the old worker depends on it (paths: src/compat.mjs)",
+  ],
+  [
+    "Keep the shim until we no longer need to keep v1.",
+    "The shim. Why: it must stay until we no longer need to keep v1",
+  ],
   ["Once v1 is off, drop the column and tell Ann.", "The column. Why: it must stay until v1 is off"],
 ])("%j proposes a keep", (state, text) => {
   const [{ field, item }, ...more] = proposed({ state });
@@ -50,6 +67,7 @@ test.each([
 test.each([
   ["Waiting for Ann's review.", "Ann's review"],
   ["We are blocked on the rollout (worker-v2), so I stopped.", "The rollout (worker-v2) (check: worker-v2)"],
+  ["We need not wait for the lock, but must wait for Ann.", "Ann"],
   ["Do not publish until legal has signed.", "Legal has signed"],
 ])("%j proposes a wait", (why_stopped, text) => {
   expect(proposed({ why_stopped }).map(({ field, item }) => [field, itemText(item)])).toEqual([
@@ -64,6 +82,15 @@ test.each([
   "The core must remain headless.",
   "The pool waits for a free connection.",
   "We are no longer waiting for the review.",
+  "We no longer need to wait for the lock.",
+  "There is no need to wait for the lock.",
+  "Don't wait until Friday.",
+  "We don't have to keep src/compat.mjs.",
+  "src/compat.mjs no longer needs to stay.",
+  "Keep src/compat.mjs small.",
+  "Keep the fallback in gone.js.",
+  "The copies must stay in sync.",
+  "It works, so keep it simple.",
   "Waiting on nothing.",
   "Should we keep the fallback until Friday?",
   "The tests don't delete their files.",

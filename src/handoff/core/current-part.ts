@@ -8,8 +8,8 @@ import {
   fieldOf,
   type Heading,
   headingsIn,
-  isWithin,
   lengthOf,
+  linesIn,
   partsOf,
   type Span,
   wordsIn,
@@ -39,6 +39,7 @@ const ARCHIVED_PART = new RegExp(
   `^(?:${RETIRED}(?:$| (?:by|on|in|see|do not|kept|for)\\b)|(?:old|stale|deprecated)$|(?:${RETIRED}|previous|prior|earlier|old|older|past) (?:session|handoff|note|status|state|plan|next step|entrie|part|section)s?\\b)`,
 );
 const ARCHIVED_BELOW = new RegExp(`^(?:everything|all|the \\S+) below (?:\\S+ ){0,3}${RETIRED}\\b`);
+const NOTICE = new RegExp(`^(?:this \\S+ (?:is|was|has been) )?${RETIRED}(?:$| (?:by|on)\\b)`);
 const LOG_LINE = /^\[?\d{4}-\d\d-\d\d[ T]\d\d:\d\d/;
 
 export function currentPart(text: string): CurrentPart {
@@ -49,7 +50,9 @@ export function currentPart(text: string): CurrentPart {
     { kind: "front matter" as const, from: 0, to: frontMatter.length },
     { kind: "Lineage's summary" as const, from: start, to: end + 1 },
   ].filter((span) => span.from >= 0 && span.to > span.from);
-  const all = headingsIn(lines.map((line, at) => (isWithin(notProse, at) ? "" : line)));
+  const skipped = linesIn(notProse);
+  const prose = lines.map((line, at) => (skipped.has(at) ? "" : line));
+  const all = headingsIn(prose);
   const doubting = (doubt: string): CurrentPart => ({
     lines,
     headings: all,
@@ -59,23 +62,25 @@ export function currentPart(text: string): CurrentPart {
   });
 
   const archived = archivedParts(all, lines);
-  const gone = [...notProse, ...archived];
-  const hasText = lines.some((line, at) => /^[^#]*\p{L}/u.test(line) && !isWithin(gone, at));
+  const inArchive = linesIn(archived);
+  const hasText = prose.some((line, at) => /^[^#]*\p{L}/u.test(line) && !inArchive.has(at));
   if ((archived.length > 0 && !hasText) || frontMatter.some(saysArchived))
     return doubting("all of it is marked as archived");
 
-  const unarchived = all.filter(({ at }) => !isWithin(archived, at));
+  const unarchived = all.filter(({ at }) => !inArchive.has(at));
   const sessions = sessionsIn(unarchived, lines);
   const newest = newestOf(sessions);
   if (!newest) return doubting("the order of its sessions is not clear");
+  const inNewest = linesIn(newest);
   const older = sessions
-    .filter((session) => !newest.includes(session))
+    .filter(({ from }) => !inNewest.has(from))
     .map(({ from, to }): LeftOut => ({ kind: "older session", from, to }));
-  const headings = unarchived.filter(({ at }) => !isWithin(older, at));
+  const inOlder = linesIn(older);
+  const headings = unarchived.filter(({ at }) => !inOlder.has(at));
   const last = headings.findLast(({ title }) => fieldOf(title) === "state" || fieldOf(title) === "next");
   if (last && sessions.length === 0 && lines.slice(last.at).filter((line) => LOG_LINE.test(line)).length > 2)
     return doubting(`a log goes on after "${last.title}"`);
-  return { lines, headings, newest, leftOut: [...gone, ...older] };
+  return { lines, headings, newest, leftOut: [...notProse, ...archived, ...older] };
 }
 
 /** "2 older sessions (lines 9-40), front matter (lines 1-4)". */
@@ -97,8 +102,7 @@ export function leftOutText(leftOut: readonly LeftOut[]): string {
 /** Whether a line is a notice such as "> Superseded by the plan below" or "Status: archived". */
 function saysArchived(line: string): boolean {
   const words = partsOf(line.split(/[.,;]\s/)[0] ?? "").find((part) => !/^(?:status|note)$/.test(part));
-  const notice = new RegExp(`^(?:this \\S+ (?:is|was|has been) )?${RETIRED}(?:$| (?:by|on)\\b)`);
-  return !/^\s*(?:[-+*]|\d+\.)\s/.test(line) && notice.test(words ?? "");
+  return !/^\s*(?:[-+*]|\d+\.)\s/.test(line) && NOTICE.test(words ?? "");
 }
 
 function archivedParts(headings: readonly Heading[], lines: readonly string[]): LeftOut[] {
@@ -114,7 +118,11 @@ function archivedParts(headings: readonly Heading[], lines: readonly string[]): 
     return isArchived ? [{ from: at, to: endOf(headings, index, lines) }] : [];
   });
   const spans = [...marked, ...(below < 0 ? [] : [{ from: below, to: lengthOf(lines) }])];
-  return spans
-    .filter((span) => !spans.some((outer) => outer.from < span.from && span.from < outer.to))
-    .map((span) => ({ kind: "archived part", ...span }));
+  const parts: LeftOut[] = [];
+  for (const span of spans.toSorted((a, b) => a.from - b.from)) {
+    const last = parts.at(-1);
+    if (last && span.from < last.to) last.to = Math.max(last.to, span.to);
+    else parts.push({ kind: "archived part", ...span });
+  }
+  return parts;
 }

@@ -6,18 +6,31 @@ const NOT_PROSE = ["failure", "findings", "change", "replies"] as const;
 export type NoteField = Exclude<ReportField, (typeof NOT_PROSE)[number]>;
 const FIELDS = FIELD_NAMES.filter((field): field is NoteField => !NOT_PROSE.some((each) => each === field));
 
+/** The words that leave a heading's meaning as it is: an order, a time or a reader. Any other may reverse it. */
+const HARMLESS = `(?: (?:${[
+  "in|by|of|for|as|at|on|the|this|and|to (?:do|take)|summary|overview|project|work|branch|phase|step",
+  "order|ordered|priority|prioriti[sz]ed|importance|immediate|recommended|suggested|in progress|with evidence",
+  "now|today|tomorrow|current|latest|(?:last )?updated?|end|(?:(?:next|future) )?(?:session|agent|developer)s?",
+  "jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sept?|oct|nov|dec|(?:septem|octo|novem|decem)ber",
+  "(?:mon|tues|wednes|thurs|fri|satur|sun)day|st|nd|rd|th|am|pm|utc|t|z",
+].join("|")}))*`;
+const REMARK = new RegExp(`^${HARMLESS}$`);
+
 /** A section is known by its field's name, by its heading in an entry, or by one of these. */
 const OTHER_HEADINGS: Partial<Record<NoteField, RegExp>> = {
   goal: /^(?:current )?(?:objective|goal)$/,
-  state:
-    /^(?:current (?:\S+ )?|overall |project |session |task )?(?:status|state)(?: (?:summary|update|(?:as of|at|by|on|of the)\b.*))?$|^where (?:we are|things stand|(?:we|i) left off)\b|^当前状态$/,
+  state: new RegExp(
+    `^(?:(?:current (?:\\S+ )?|overall |project |session |task )?(?:status|state)|where (?:we are|things stand|(?:we|i) left off)|当前状态)${HARMLESS}$`,
+  ),
   why_stopped: /^why (?:we |i |it )?(?:stopped|paused)(?: here)?$/,
   keep: /^keeps(?: in place)?$/,
   waiting_on: /^(?:waiting for|waits)$/,
   verified: /^checked$/,
   tried: /^(?:what (?:didn t|did not) work|failed approaches|dead ends)$/,
   to_check: /^needs checking$/,
-  next: /^(?:(?:immediate|recommended|suggested|exact|\S+ items(?: and)?) )?next (?:immediate )?(?:steps?|actions?|tasks?|milestones?|priorities)\b|^(?:(?:for )?(?:the )?next session(?: should| priorities)?|next up|up next|what s next|what to do next|action items)$|下一步$/,
+  next: new RegExp(
+    `^(?:(?:immediate|recommended|suggested|exact|(?:action|open) items(?: and)?) )?next (?:immediate )?(?:steps?|actions?|tasks?|milestones?|priorities)${HARMLESS}$|^(?:(?:for )?(?:the )?next session(?: should| priorities)?|next up|up next|what s next|what to do next|action items|(?:建议的?)?下一步)$`,
+  ),
 };
 
 const SEPARATOR = /[:：|([（]|\s[-–—]+\s|—/;
@@ -39,6 +52,8 @@ export interface Heading {
   depth: number;
   /** Empty for a closing tag, which only ends a section. */
   title: string;
+  /** The text that follows a tag or a label on its line. */
+  inline?: string;
 }
 
 /** For each line, whether it belongs to a code fence, and so is no heading or label. */
@@ -61,8 +76,8 @@ export function headingsIn(lines: readonly string[], { hashesOnly = false } = {}
   let openTag = "";
   for (const [at, line] of lines.entries()) {
     if (fenced[at]) continue;
-    const add = (depth: number, title: string, start = at + 1): number =>
-      headings.push({ at, start, depth: depth + (openTag ? 2 : 0), title: title.trim() });
+    const add = (depth: number, title: string, start = at + 1, inline?: string): number =>
+      headings.push({ at, start, depth: depth + (openTag ? 2 : 0), title: title.trim(), inline });
     const [, hashes, hashed = ""] = HASHES.exec(line) ?? [];
     const [, slash, tag = "", afterTag = ""] = TAG.exec(line) ?? [];
     const [, banner] = BANNER.exec(line) ?? [];
@@ -73,8 +88,7 @@ export function headingsIn(lines: readonly string[], { hashesOnly = false } = {}
       openTag = "";
       add(2, "");
     } else if (!slash && !openTag && closed.has(tag) && !HTML.test(tag)) {
-      const text = afterTag.replace(`</${tag}>`, "").trim();
-      add(2, `${tag.replace(/[_-]/g, " ")}${text && `: ${text}`}`);
+      add(2, tag.replace(/[_-]/g, " "), at + 1, afterTag.replace(`</${tag}>`, "").trim());
       if (!afterTag.includes(`</${tag}>`)) openTag = tag;
     } else if (BARE_SESSION.test(banner ?? line) || (banner && !isMarkdown && /\d{4}/.test(banner))) {
       add(isMarkdown && !banner ? LABEL_DEPTH : 1, withoutRule(banner ?? line));
@@ -127,6 +141,10 @@ export function restOf(title: string): string {
   return at < 0 ? "" : title.slice(name + at).replace(/^(?:[\s:：|–—-]|\*\*(?=\s|$))+/, "");
 }
 
+export function isHarmless(remark: string): boolean {
+  return REMARK.test(` ${wordsIn(remark)}`.trimEnd());
+}
+
 /** The headings that each one is under, outermost first. */
 export function parentsOf<Each extends Pick<Heading, "depth">>(headings: readonly Each[]): Map<Each, Each[]> {
   let open: Each[] = [];
@@ -145,15 +163,16 @@ export interface Span {
   to: number;
 }
 
-export function isWithin(spans: readonly Span[], at: number): boolean {
-  return spans.some(({ from, to }) => from <= at && at < to);
+export function linesIn(spans: readonly Span[]): Set<number> {
+  return new Set(spans.flatMap(({ from, to }) => Array.from({ length: to - from }, (_, n) => from + n)));
 }
 
 /** Where the section of `headings[index]` ends, with the sections under it. */
 export function endOf(headings: readonly Heading[], index: number, lines: readonly string[]): number {
   const depth = headings[index]?.depth ?? 0;
-  const after = headings.find((each, n) => n > index && each.depth <= depth);
-  return after?.at ?? lengthOf(lines);
+  let after = index + 1;
+  while ((headings[after]?.depth ?? -1) > depth) after++;
+  return headings[after]?.at ?? lengthOf(lines);
 }
 
 export function lengthOf(lines: readonly string[]): number {

@@ -4,8 +4,10 @@ import {
   fencedLines,
   fieldOf,
   type Heading,
-  isWithin,
+  headingsIn,
+  isHarmless,
   LABEL_DEPTH,
+  linesIn,
   type NoteField,
   parentsOf,
   partsOf,
@@ -23,6 +25,11 @@ const NOT_TEXT = /^\s*(?:([-*_=])(?: ?\1){2,}|<!--(?:(?!-->).)*-->)\s*$/;
 /** These give the next steps only where no heading says "next". */
 const REMAINING =
   /^(?:remaining|(?:remaining|pending) (?:work|tasks|steps|features)|what s left|to ?do|待办)$/;
+/** Steps above or under such a heading are not to be taken. */
+const NOT_TO_TAKE =
+  /\b(?:not to|to avoid|rejected|abandoned)\b|^(?:not|don t|do not|never|next steps?)\b|^(?:already )?(?:done|completed|failed|avoid)$/;
+/** An out-of-date keep or wait does less harm than a lost one, so these count wherever they stand. */
+const GUARDS = new Set<NoteField | undefined>(["keep", "waiting_on"]);
 /** The fields that say where the whole work stands. A note has one of each. */
 const OF_THE_WHOLE = new Set<NoteField | undefined>(["goal", "state", "why_stopped", "outcome"]);
 
@@ -30,6 +37,8 @@ export interface Section {
   heading: string;
   /** Undefined for text that joins the state as it is. */
   field: NoteField | undefined;
+  /** The field that its heading names, even if a remark such as "(done)" keeps it from giving that. */
+  named: NoteField | undefined;
   body: string;
   /** Whether its heading names the whole note. */
   isTitle: boolean;
@@ -37,13 +46,14 @@ export interface Section {
   isNewest: boolean;
 }
 
-interface Opening extends Heading {
-  /** The text that follows a label on its line. */
-  inline?: string;
+interface Outline extends CurrentPart {
+  sections: Section[];
+  /** The sections of keeps and waits in the older sessions and archived parts. */
+  olderGuards: Section[];
 }
 
 /** What both an import and a pick-up know of a note: its current part, the sections of that, and any doubt. */
-export function outlineOf(text: string): CurrentPart & { sections: Section[] } {
+export function outlineOf(text: string): Outline {
   const part = currentPart(text);
   const sections = sectionsOf(part);
   const repeated = repeatedHeading(sections);
@@ -52,42 +62,53 @@ export function outlineOf(text: string): CurrentPart & { sections: Section[] } {
     part.doubt ??
     (repeated && `it has "${repeated}" more than once`) ??
     (isShapeless ? "it has none of a handoff's headings" : undefined);
-  return { ...part, sections, doubt };
+  const olderGuards = part.leftOut
+    .filter(({ kind }) => kind === "older session" || kind === "archived part")
+    .map(({ from, to }) => part.lines.slice(from, to))
+    .flatMap((lines) => sectionsOf({ lines, headings: headingsIn(lines), newest: [], leftOut: [] }))
+    .filter(({ field }) => GUARDS.has(field));
+  return { ...part, sections, olderGuards, doubt };
 }
 
 /** The newest session's sections come first. Labels count as headings in a note with no known heading. */
 export function sectionsOf(part: CurrentPart, { labels = true } = {}): Section[] {
-  const { newest, leftOut } = part;
+  const [newest, leftOut] = [linesIn(part.newest), linesIn(part.leftOut)];
   const fenced = fencedLines(part.lines);
   const lines = part.lines.map((line, at) =>
-    isWithin(leftOut, at) || (!fenced[at] && NOT_TEXT.test(line)) ? "" : line,
+    leftOut.has(at) || (!fenced[at] && NOT_TEXT.test(line)) ? "" : line,
   );
-  const own = part.headings.filter(({ at }) => newest.length === 0 || isWithin(newest, at));
+  const own = part.headings.filter(({ at }) => newest.size === 0 || newest.has(at));
   const found =
     labels && !own.some(({ title }) => fieldOf(title)) ? labelsIn(lines, fenced, part.headings) : [];
-  const all: Opening[] = [...part.headings, ...found].toSorted((a, b) => a.at - b.at);
+  const all: Heading[] = [...part.headings, ...found].toSorted((a, b) => a.at - b.at);
   const fields = fieldsOf(all, part);
   // What is under a field's heading is that field's text, unless it names another.
   const parents = parentsOf(all);
-  const openings = [
-    { at: -1, start: 0, depth: 0, title: "" } as Opening,
-    ...all.filter((each) => fields.get(each) || !parents.get(each)?.some((parent) => fields.get(parent))),
-  ];
+  const opens = (each: Heading): boolean => {
+    const within = parents
+      .get(each)
+      ?.flatMap((parent) => fields.get(parent) ?? [])
+      .at(-1);
+    return !within || Boolean(fields.get(each)) || (within === "next" && isNotToTake(each));
+  };
+  const openings: Heading[] = [{ at: -1, start: 0, depth: 0, title: "" }, ...all.filter(opens)];
   const title = titleOf(part);
   return openings
     .map((opening, index): Section => {
-      const field = fields.get(opening);
+      const named = fields.get(opening);
       const text = lines.slice(opening.start, openings[index + 1]?.at).join("\n");
+      const field = named && !isQualified(opening.title, named, text) ? named : undefined;
       const rest = opening.inline ?? (field ? moreWordsOf(opening.title, field) : "");
       return {
         heading: opening.title,
         field,
+        named,
         body: (rest ? `${rest}\n${text}` : text)
           .replace(/\n{3,}/g, "\n\n")
           .replace(/^\s*\n/, "")
           .trimEnd(),
-        isTitle: opening === title && !field,
-        isNewest: isWithin(newest, opening.at),
+        isTitle: opening === title && !named,
+        isNewest: newest.has(opening.at),
       };
     })
     .toSorted((a, b) => Number(b.isNewest) - Number(a.isNewest));
@@ -95,15 +116,29 @@ export function sectionsOf(part: CurrentPart, { labels = true } = {}): Section[]
 
 /** A heading for the state or the next steps that comes twice, so that either could be out of date. */
 function repeatedHeading(sections: readonly Section[]): string | undefined {
-  const names = sections.map(
-    ({ field, heading }) => (field === "state" || field === "next") && partsOf(heading)[0],
-  );
-  return sections.find((_, index) => names[index] && names.indexOf(names[index]) < index)?.heading;
+  const seen = new Set<string | undefined>();
+  return sections
+    .filter(({ named }) => named === "state" || named === "next")
+    .find(({ heading }) => seen.size === seen.add(partsOf(heading)[0]).size)?.heading;
+}
+
+/**
+ * Whether a heading's further words may change what its text means. Those after a colon or a dash are the field's
+ * value instead, as in "Status: half done", or in "Next: add tax" with nothing under it.
+ */
+function isQualified(title: string, field: NoteField, text: string): boolean {
+  const rest = restOf(title);
+  const isValue = !/^[([（]/.test(rest) && (OF_THE_WHOLE.has(field) || !text.trim());
+  return !GUARDS.has(field) && !isValue && !isHarmless(rest);
+}
+
+function isNotToTake({ title }: Heading): boolean {
+  return !fieldOf(title) && partsOf(title).some((part) => NOT_TO_TAKE.test(part));
 }
 
 function titleOf({ headings, newest }: CurrentPart): Heading | undefined {
   const [first] = headings;
-  return first?.depth === 1 && !isWithin(newest, first.at) ? first : undefined;
+  return first?.depth === 1 && newest[0]?.from !== first.at ? first : undefined;
 }
 
 /** A heading's further words are text of its section. A bracket is a remark, and only the state keeps one. */
@@ -112,35 +147,33 @@ function moreWordsOf(title: string, field: NoteField): string {
   return field === "state" || /^(?![([（]).*\p{L}/u.test(rest) ? rest : "";
 }
 
-function fieldsOf(all: readonly Opening[], part: CurrentPart): Map<Opening, NoteField | undefined> {
+function fieldsOf(all: readonly Heading[], part: CurrentPart): Map<Heading, NoteField | undefined> {
   const parents = parentsOf(all);
   const title = titleOf(part);
+  const [newest, starts] = [linesIn(part.newest), new Set(part.newest.map(({ from }) => from))];
   const hasNext = all.some((each) => fieldOf(each.title) === "next");
-  const named = (each: Opening): NoteField | undefined => {
-    if (!hasNext && REMAINING.test(partsOf(each.title)[0] ?? "")) return "next";
-    const field = fieldOf(each.title);
+  const named = (each: Heading): NoteField | undefined => {
+    const field = !hasNext && REMAINING.test(partsOf(each.title)[0] ?? "") ? "next" : fieldOf(each.title);
     // "Status" under "Login" is the status of the login alone. A session's parents only hold the sessions.
-    const above = (parents.get(each) ?? []).filter(
-      ({ at }) => isWithin(part.newest, at) === isWithin(part.newest, each.at),
-    );
-    const isOfAPart = above.some(
+    const above = (parents.get(each) ?? []).filter(({ at }) => newest.has(at) === newest.has(each.at));
+    const parts = above.filter(
       (parent) =>
         parent.title &&
         parent !== title &&
         !fieldOf(parent.title) &&
         !namesSession(parent.title) &&
-        !part.newest.some(({ from }) => from === parent.at),
+        !starts.has(parent.at),
     );
-    return OF_THE_WHOLE.has(field) && isOfAPart ? undefined : field;
+    const isOfAPart =
+      field === "next" ? parts.some(isNotToTake) : OF_THE_WHOLE.has(field) && parts.length > 0;
+    return isOfAPart ? undefined : field;
   };
-  const inNewest = new Set(all.filter(({ at }) => isWithin(part.newest, at)).map(named));
+  const inNewest = new Set(all.filter(({ at }) => newest.has(at)).map(named));
   return new Map(
     all.map((each) => {
       const field = named(each);
       const isOvertaken =
-        (OF_THE_WHOLE.has(field) || field === "next") &&
-        inNewest.has(field) &&
-        !isWithin(part.newest, each.at);
+        (OF_THE_WHOLE.has(field) || field === "next") && inNewest.has(field) && !newest.has(each.at);
       return [each, isOvertaken ? undefined : field];
     }),
   );
@@ -151,10 +184,12 @@ function labelsIn(
   lines: readonly string[],
   fenced: readonly boolean[],
   headings: readonly Heading[],
-): Opening[] {
+): Heading[] {
   const taken = new Set(headings.map(({ at }) => at));
-  const labels: Opening[] = [];
+  const labels: Heading[] = [];
+  let lastText = -1;
   for (const [at, line] of lines.entries()) {
+    if (lines[at - 1]) lastText = at - 1;
     if (fenced[at] || taken.has(at)) continue;
     const isAboveList = !lines[at - 1]?.trim() && LIST_ITEM.test(lines[at + 1] ?? "");
     const [, bold, title, inline = ""] =
@@ -164,8 +199,8 @@ function labelsIn(
     const endsLast =
       last &&
       fieldOf(last.title) &&
-      (bold || !inline) &&
-      (last.inline || lines.slice(last.start, at).some(Boolean));
+      (bold || !inline || /^next /i.test(title)) &&
+      (last.inline || lastText >= last.start);
     if (fieldOf(title) || endsLast) labels.push({ at, start: at + 1, depth: LABEL_DEPTH + 1, title, inline });
   }
   return labels;

@@ -18,10 +18,15 @@ const OPENS_WITH_STAMP = new RegExp(
   `^\\P{L}*(?:\\d{4}|${MONTH} \\d|(?!from )(?:\\w+ )?session|iteration)`,
   "iu",
 );
+/** "Release planned for 2030-02-01" is about a day to come. */
+const PLANNED = "\\b(?:planned|scheduled|upcoming|due|deadline|target(?: date)?|eta)\\b";
+const PLANNED_DATE = new RegExp(`${PLANNED}\\W+(?:(?:for|on|by) )?(?:\\d|${MONTH} \\d)`, "i");
+const FIRST_FIGURE = new RegExp(`\\d|\\b${MONTH} \\d`, "i");
 const TIME = /(?<![\d:])(\d\d?):(\d\d)(?::\d\d)?\s*([ap]m)?/i;
 const STEP = /\b(?:task|part|phase|step|round|US)\W(\d+)/i;
 
 export interface Session extends Span {
+  title: string;
   /** These order it, where its heading gives them. */
   number?: number;
   date?: number;
@@ -60,7 +65,12 @@ export function sessionsIn(headings: readonly Heading[], lines: readonly string[
       open = undefined;
     }
     if (!isStart.has(heading)) continue;
-    const session = { from: heading.at, to: lengthOf(lines), ...orderIn(stampOf(heading, lines)) };
+    const session = {
+      from: heading.at,
+      to: lengthOf(lines),
+      title: heading.title,
+      ...orderIn(stampOf(heading, lines)),
+    };
     sessions.push(session);
     open = { session, depth: heading.depth };
   }
@@ -75,6 +85,22 @@ export function sessionsIn(headings: readonly Heading[], lines: readonly string[
 
 /** The newest session, with any that continues it under the same number. Undefined when their order is in doubt. */
 export function newestOf(sessions: readonly Session[]): Session[] | undefined {
+  const newest = lastOf(sessions);
+  return newest?.[0] && mayBeNoSession(newest[0], sessions) ? undefined : newest;
+}
+
+/** Whether a dated heading speaks of a plan, or breaks the form of the others, as "Launch 2030-02-01" may. */
+function mayBeNoSession(session: Session, sessions: readonly Session[]): boolean {
+  const { title } = session;
+  if (/\b(?:session|iteration)\b/i.test(title) || fieldOf(title)) return false;
+  const leadOf = (each: Session): string => wordsIn(each.title.split(FIRST_FIGURE, 1)[0] ?? "");
+  const others = sessions.filter((each) => each !== session);
+  const leads = new Set(others.map(leadOf));
+  const hasForm = leads.size === 1 || others.every((each) => OPENS_WITH_STAMP.test(each.title));
+  return new RegExp(PLANNED, "i").test(title) || (hasForm && !leads.has(leadOf(session)));
+}
+
+function lastOf(sessions: readonly Session[]): Session[] | undefined {
   const latest = sessions.filter(({ isLatest }) => isLatest);
   if (sessions.length === 0 || latest.length === 1) return latest;
   const ofLastDay = highest(sessions, "date");
@@ -99,7 +125,7 @@ function highest(sessions: readonly Session[], key: "date" | "number" | "minutes
   return sessions.filter((each) => values.length < sessions.length || each[key] === most);
 }
 
-/** The headings that open sessions. A dated title does not, nor a lone "Status (date)", nor a dated next step. */
+/** The headings that open sessions. A dated title does not, nor a lone "Status (date)", nor a dated step or plan. */
 function startsIn(headings: readonly Heading[], lines: readonly string[]): Heading[] {
   const parents = parentsOf(headings);
   const isList = ({ title }: Heading): boolean => ![undefined, "state"].includes(fieldOf(title));
@@ -111,6 +137,7 @@ function startsIn(headings: readonly Heading[], lines: readonly string[]): Headi
     (each, index) =>
       namesSession(stampOf(each, lines)) &&
       !isTitle(each) &&
+      (OPENS_WITH_STAMP.test(each.title) || !PLANNED_DATE.test(each.title)) &&
       !(DATE_LINE.test(each.title) && headings[index - 1]?.start === each.at) &&
       ![each, ...(parents.get(each) ?? [])].some(isList),
   );
@@ -129,7 +156,7 @@ function stampOf({ title, start }: Heading, lines: readonly string[]): string {
   return `${title}: ${lines.slice(start, start + 2).find((line) => DATE_LINE.test(line)) ?? ""}`;
 }
 
-function orderIn(stamp: string): Omit<Session, keyof Span> {
+function orderIn(stamp: string): Omit<Session, keyof Span | "title"> {
   const [number, step] = [SESSION_NUMBER, STEP]
     .map((form) => form.exec(stamp)?.[1])
     .map((digits) => (digits ? Number(digits) : undefined));

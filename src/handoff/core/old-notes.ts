@@ -1,12 +1,13 @@
 /** Shortens a progress or handoff file that Lineage did not write, for a pick-up. */
 import { count, oneLine } from "../../core/text.ts";
 import { leftOutText } from "./current-part.ts";
-import { endOf, fieldOf, isWithin } from "./note-headings.ts";
+import { endOf, fieldOf, linesIn } from "./note-headings.ts";
 import { outlineOf } from "./note-sections.ts";
 
 const LINES = 40;
 const SIDE_LINES = 15;
-const SIDE_PARTS = 4;
+const SIDE_PARTS = 6;
+const SIDE_FIELDS = new Set<unknown>(["state", "next", "keep", "waiting_on"]);
 const WIDTH = 300;
 
 const NOTES_FILE =
@@ -20,21 +21,22 @@ export function isNotesFile(path: string): boolean {
 }
 
 /**
- * The start of the note's current part, with its state, next steps and lessons wherever they are. A note with no
+ * The start of the note's current part, with its state, next steps, keeps, waits and lessons wherever they are. A note with no
  * headings gives its end, and one whose current part is in doubt gives both ends. Each gap names its lines.
  */
 export function newestPart(text: string): string {
-  const { lines, headings, newest, leftOut, doubt, sections } = outlineOf(text);
-  const current = [...lines.keys()].filter((at) => lines[at]?.trim() && !isWithin(leftOut, at));
-  const main = newest.length > 0 ? current.filter((at) => isWithin(newest, at)) : current;
+  const { lines, headings, newest, leftOut, doubt, sections, olderGuards } = outlineOf(text);
+  const [inNewest, gone] = [linesIn(newest), linesIn(leftOut)];
+  const current = [...lines.keys()].filter((at) => lines[at]?.trim() && !gone.has(at));
+  const main = newest.length > 0 ? current.filter((at) => inNewest.has(at)) : current;
   const sideParts = headings
     .flatMap(({ at, title }, index) =>
-      fieldOf(title) === "state" || fieldOf(title) === "next" || LESSONS.test(title)
+      SIDE_FIELDS.has(fieldOf(title)) || LESSONS.test(title)
         ? [{ from: at, to: endOf(headings, index, lines) }]
         : [],
     )
     .slice(0, SIDE_PARTS)
-    .flatMap((span) => current.filter((at) => isWithin([span], at)).slice(0, SIDE_LINES));
+    .flatMap(({ from, to }) => current.filter((at) => from <= at && at < to).slice(0, SIDE_LINES));
   const next = main.findLastIndex((at) => NEXT_LABEL.test(lines[at] ?? ""));
   const isPlainLog = headings.length < 2 && newest.length === 0 && !sections.some(({ field }) => field);
   const bothEnds = [...main.slice(0, SIDE_LINES), ...main.slice(SIDE_LINES - LINES)];
@@ -58,5 +60,9 @@ export function newestPart(text: string): string {
     const line = lines[at];
     if (line) output.push(line.length > WIDTH ? oneLine(line, WIDTH) : line);
   }
-  return [...output, ...(leftOut.length > 0 ? [`[Left out: ${leftOutText(leftOut)}]`] : [])].join("\n");
+  if (leftOut.length > 0) output.push(`[Left out: ${leftOutText(leftOut)}]`);
+  const guards = new Set(
+    olderGuards.map(({ heading, body }) => `[From there] ${oneLine(`${heading}: ${body}`, WIDTH)}`),
+  );
+  return [...output, ...[...guards].slice(0, SIDE_LINES)].join("\n");
 }

@@ -31,16 +31,26 @@ const CONDITION = "(?:until|till|before|unless|while|as long as)";
 /** The start of a clause, where a verb is an order. */
 const ORDER = "(?:^|[,:;–—-] |\\b(?:so|but|and|please|we|you|must|should|(?:need|have) to) )";
 const TAIL = `(?:(?: yet| for now)?(?<tail>,? (?:${CONDITION}|because|since) .+|(?::| [–—-]) .+)| yet| for now)?$`;
+const STAY = "(?:must|has to|have to|needs? to|should) (?:stay|remain|be kept)";
 const pattern = (source: string): RegExp => new RegExp(source, "i");
 
 /** Each gives `what` must stay, and in `tail` for how long or why. */
 const KEEPS = [
   `${ORDER}${NOT} (?:${REMOVE}|touch)(?: or \\w+)? (?<what>.+?)${TAIL}`,
-  `^(?<what>.+?) (?:(?:must|has to|have to|needs? to|should) (?:stay|remain|be kept)(?: in place)?|${NOT} be ${REMOVED})${TAIL}`,
+  `^(?<what>.+?) (?:${STAY}(?: in place| where it is| as it is| there)?|${NOT} be ${REMOVED})${TAIL}`,
   `${ORDER}(?:keep|leave) (?!\\w+ing\\b)(?<what>.+?)(?: in place| alone| as it is|(?= for now| until ))${TAIL}`,
   `^(?:only )?(?:once|after|when) (?<after>[^,]+), (?:we can )?${REMOVE} (?<what>.+?)(?: and .*|, .*)?$`,
   `${ORDER}(?:only )?${REMOVE} (?<what>.+?) (?:once|only after|only when) (?<after>.+)`,
+  `${ORDER}(?:keep|leave) (?<what>it|them)${TAIL}`,
+  // These count only if `place` is a path, unlike "must stay in sync" or "Keep a.js small".
+  `^(?<what>.+?) ${STAY}(?<where> (?:in|at|under) (?<place>\\S+?))${TAIL}`,
+  `${ORDER}(?:keep|retain|preserve) (?!\\w+ing\\b)(?<what>(?:.+? )??(?<place>\\S+?))${TAIL}`,
 ].map(pattern);
+
+/** An opening clause which says that a keep or a wait is not needed. */
+const LIFTED = pattern(
+  `^(?:(?!\\b${CONDITION}\\b)[^,])*?(?:\\b(?:no longer|no need|no reason|not|never|nothing|used)|n['’]t)(?: (?:needs?|have|has|must|want|going|necessary|to|be))* (?:wait|keep|kept|stay|remain|blocked)[^,]*(?:, (?:but |and |so )?)?`,
+);
 
 /** Each gives `what` must happen first. */
 const WAITS = [
@@ -53,6 +63,8 @@ const PRONOUN = /^(?:it|this|that|them|these|those|they)$/i;
 const FILLER = /^(?:the|an?|and|for|that|this|in|of|to|is|are|be|been|has|have|on)$/;
 /** A longer sentence is no rule that a person would want as an item. */
 const MAX_SENTENCE = 400;
+/** Nobody answers more questions than this. */
+const MAX_PROPOSALS = 20;
 
 export function proposalsOf(draft: Draft, context: ProposalContext): Proposal[] {
   const { state = "", why_stopped = "", next = [], decisions = [] } = draft;
@@ -63,8 +75,10 @@ export function proposalsOf(draft: Draft, context: ProposalContext): Proposal[] 
   for (const sentences of texts.map(sentencesIn)) {
     for (const [index, sentence] of sentences.entries()) {
       if (sentence.length > MAX_SENTENCE || sentence.endsWith("?")) continue;
-      const keep = keepIn(sentence, sentences[index - 1], context);
-      const wait = keep ? undefined : waitIn(sentence, context);
+      if (proposals.length === MAX_PROPOSALS) return proposals;
+      const said = sentence.replace(LIFTED, "");
+      const keep = keepIn(said, sentences[index - 1], context);
+      const wait = keep ? undefined : waitIn(said, context);
       if (keep && !keeps.some((each) => isAbout(each, keep))) {
         keeps.push(keep);
         proposals.push({ field: "keep", item: keep, sentence, command: commandFor("--keep", keep) });
@@ -96,12 +110,17 @@ export function sentencesIn(text: string): string[] {
 }
 
 function keepIn(sentence: string, before: string | undefined, context: ProposalContext): Keep | undefined {
-  const match = KEEPS.map((each) => each.exec(sentence)).find(Boolean);
+  const hasPath = (text: string): boolean => pathsIn(text, context.files).length > 0;
+  const match = KEEPS.map((each) => each.exec(sentence)).find(
+    (each) => each && (!each.groups?.place || hasPath(each.groups.place)),
+  );
   if (!match?.groups) return undefined;
-  const { what: named = "", tail = "", after } = match.groups;
+  const { what: named = "", where = "", tail = "", after } = match.groups;
   // "The fallback looks dead. Don't remove it" is about what came before.
   const lead = sentence.slice(0, match.index).replace(/[\s,]+$/, "");
-  const what = PRONOUN.test(named) ? lead || before : named;
+  // In "The worker needs it, so keep it", the lead is the reason, and names nothing.
+  const isReason = before && /\b(?:it|them)$/.test(lead) && !hasPath(lead);
+  const what = PRONOUN.test(named) ? (isReason ? before : lead || before) : named + where;
   if (!what || what.length > MAX_SENTENCE) return undefined;
   const reason = after ? `until ${after}` : tail.replace(/^[\s,:–—-]+(?:(?:because|since) )?/, "");
   const why = pattern(`^${CONDITION} `).test(reason)
@@ -109,7 +128,7 @@ function keepIn(sentence: string, before: string | undefined, context: ProposalC
     : reason;
   return {
     what: capitalised(what),
-    why: why || `the handoff says "${sentence}"`,
+    why: why || (isReason ? lead : "") || `the handoff says "${sentence}"`,
     // A file in the condition, such as a script that must run first, is not what is kept.
     paths: pathsIn(`${lead} ${what}`, context.files),
     check: checkIn(reason, context),

@@ -50,17 +50,17 @@ export async function handOff(flags: Flags): Promise<ExitCode> {
   return withCheckout(async (checkout) => {
     if (piped !== undefined) {
       const { note, source } = parsePiped(checkout, piped, flags);
-      const { draft, lint } = importedDraft(note, source, fromFlags);
-      return withSavedDraft(checkout, draft, flags, () => record(checkout, draft, flags, lint));
+      const { draft, ...ofImport } = importedDraft(note, source, fromFlags);
+      return withSavedDraft(checkout, draft, flags, () => record(checkout, draft, flags, ofImport));
     }
     requireConfig(checkout);
     if (file !== undefined) {
-      const { draft, lint } = importedDraft(
+      const { draft, ...ofImport } = importedDraft(
         parseNote(file, readNote(file)),
         nameInLog(checkout, file),
         fromFlags,
       );
-      return record(checkout, draft, flags, lint);
+      return record(checkout, draft, flags, ofImport);
     }
     if (!isEmpty(fromFlags)) return record(checkout, fromFlags, flags);
 
@@ -110,12 +110,12 @@ async function askAboutProposals(checkout: Checkout, draft: Draft): Promise<Draf
   return accepted && mergeDrafts(draft, accepted);
 }
 
-/** `ofImport` are the warnings about the note that the draft was read from. */
+/** `ofImport` has the warnings and remarks about the note that the draft was read from. */
 async function record(
   checkout: Checkout,
   given: Draft,
   { task, commit, verify, json }: Flags,
-  ofImport: readonly Lint[] = [],
+  ofImport: { lint: Lint[]; remarks?: string[] } = { lint: [] },
 ): Promise<ExitCode> {
   const draft = isInteractive() && !json ? await askAboutProposals(checkout, given) : given;
   if (!draft) return EXIT.interrupted;
@@ -125,8 +125,8 @@ async function record(
     ? async (decisions) =>
         (await (await import("./verify.ts")).verifyByFlag(checkout, verify, decisions)).proof
     : undefined;
-  const recorded = await recordHandoff(checkout, { draft, task, commit, prove });
-  const result = { ...recorded, lint: [...recorded.lint, ...ofImport] };
+  const recorded = await recordHandoff(checkout, { draft, task, commit, prove, remarks: ofImport.remarks });
+  const result = { ...recorded, lint: [...recorded.lint, ...ofImport.lint] };
   const lint = result.lint.map((each) => ({ ...each, text: each.text + (FLAG_HINTS[each.rule] ?? "") }));
   if (json) printJson(result);
   else (result.entry === null ? printStderr : print)(handoffText({ ...result, lint }));
