@@ -50,6 +50,27 @@ test.each([
 });
 
 slowTest.each([
+  ["Claude Code", claude, CLAUDE_FLAGS],
+  ["Codex", codex, CODEX_FLAGS],
+])(
+  "%s: a session that picked work up has it in its brief, and a correction joins it",
+  async (_, subject, flags) => {
+    const { project } = await projectOf(subject, {}, () => [
+      { shell: `${LINEAGE} pickup` },
+      { say: "Read." },
+    ]);
+    const report = ["--state", "SHOWN-STATE", "--why", "Late", "--tried", "A-RETRY. Result: no change"];
+    await project.exits(0, "handoff", "--goal", "Fix the login bug", ...report);
+    await run([...subject.settings.command, ...flags, "carry on"], { cwd: project.root, env: project.env });
+
+    const { brief } = await project.json("continue", "--brief");
+    expect(brief).toMatch(/^Goal: Fix the login bug\n.*SHOWN-STATE.*A-RETRY/s);
+    await project.exits(0, "advise", "--refuted", "The clock is wrong");
+    expect(project.entries().at(-1)).toMatch(/Fix the login bug.*The clock is wrong/s);
+  },
+);
+
+slowTest.each([
   ["Claude Code", claude, CLAUDE_FLAGS, (id) => ["--resume", id, "--fork-session"]],
   ["Codex", codex, CODEX_FLAGS, (id) => ["fork", id]],
 ])(

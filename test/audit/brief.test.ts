@@ -116,6 +116,49 @@ describe("the work in hand", () => {
     expect(text.split("\n")[0]).toBe(`Goal: ${goal}`);
   });
 
+  test.each([
+    "Continue from where you left off.",
+    "try again, rate limit is over",
+    "great work, thanks a lot mate",
+    "no, then it's good",
+    "No, the nightly reports still read that table",
+    "that's the _right thing to do_, yes?",
+    "is shadowBranchHashLength now used everywhere?",
+    "how does the log retrieval work now? (for rewinding)",
+    "/handoff never mind the tests, and always ask Ada",
+    "/lineage:pickup the cart",
+    "$pickup the cart",
+    "Hand this work off to a session that has seen nothing of this one. Do not install it anywhere.",
+  ])("%j replaces no request, and is no rule", async (last) => {
+    const text = await textFrom(talk(["Add cart totals", "Want me to drop the cache table?", last, "Fine."]));
+    expect(text).toMatch(/^Goal: Add cart totals\n/);
+    expect(text).not.toContain("Rules");
+  });
+
+  test.each([
+    "Fix the rate limit",
+    "thanks, the login page is still broken",
+    "try again, and add a rate limit",
+    "continue with the README examples",
+    "no, rename the cache table instead",
+    "Add a retry flag to the export, ok?",
+    "yes, can there be less space between the lines?",
+    "/handoff-notes for the cart",
+  ])("%j is a new goal", async (last) => {
+    const text = await textFrom(talk(["Add cart totals", "Want me to drop the cache table?", last]));
+    expect(text).toContain(`Goal: ${last}`);
+  });
+
+  test("an offer that was refused is no goal, and a later question stands under the request", async () => {
+    const asked = ["Is the cache table still used?", "No. Want me to drop the cache table?", "no", "Fine."];
+    expect(await textFrom(talk(asked))).toMatch(
+      /^Goal: Is the cache table still used\?\n.*- no \[in answer/s,
+    );
+    expect(await textFrom(talk(["Add cart totals", "Added.", ...asked]))).toMatch(
+      /^Goal: Add cart totals\n.*last question.*: Is the cache table still used\?\n/,
+    );
+  });
+
   test("a remark within a turn is shown with that turn's request, and a notification is no request", async () => {
     const queued = [{ operation: "enqueue", content: "We are in project Troy" }, { operation: "remove" }];
     const text = await textFrom([
@@ -283,6 +326,24 @@ describe("threads", () => {
     expect(text).not.toMatch(/PARENT-STATE|Delete the/);
   });
 
+  test("a person's handoff and the session's other unfinished work are named, with how to pick them up", async () => {
+    const entries = [
+      entry(
+        2,
+        { goal: "Tax rates", state: "TAX-STATE", outcome: "partial" },
+        { session: "s1", thread: "t-111111" },
+      ),
+      entry(3, { goal: "The logo", state: "", outcome: "done" }, { session: "s1" }),
+      mine,
+      entry(20, { goal: "Rounding", state: "PERSON-STATE", outcome: "partial" }, { thread: "t-222222" }),
+    ];
+    const text = await textFrom(cart, { entries });
+    expect(text).toContain(
+      "- Tax rates: `lineage pickup t-111111`\n- Rounding: `lineage pickup t-222222`\n1 other",
+    );
+    expect(text).not.toMatch(/TAX-STATE|PERSON-STATE|logo/);
+  });
+
   const refuting = { state: "", refuted: [{ claim: "The cache is to blame", why: "it is off" }] };
   const readme = { ...refuting, goal: "The README" };
   test.each([
@@ -314,6 +375,66 @@ describe("threads", () => {
     expect(logged).toMatch(/handoff.*SUPERSEDED.*\n/);
     expect(logged).toContain("in its own words:\n");
     expect(await textFrom(lines, { entries: [mine, entry(20, readme)] })).not.toMatch(/SUPERSEDED|Refuted/);
+  });
+});
+
+describe("a session that picked work up", () => {
+  const login = (at, report, session) =>
+    entry(at, { goal: "Fix the login bug", outcome: "partial", ...report }, { session });
+  const first = login(
+    -90,
+    {
+      state: "FIRST-STATE",
+      tried: [{ what: "A-RETRY", result: "no change" }],
+      refuted: [{ claim: "THE-CLOCK", why: "it is right" }],
+      decisions: [{ what: "COOKIES", why: "simple" }],
+    },
+    "a",
+  );
+  const shown = login(-60, { state: "SHOWN-STATE", next: ["SHOWN-STEP"] }, "b");
+  const entries = [first, shown];
+  const content = `A summary that names ${first.path}\n\nNewest entry: ${shown.path}\nGoal: Fix the login bug`;
+  const shell = (command) => toolCall("Bash", { command }, { at: 1, content });
+  const hook = { pickedUp: { path: shown.path, named: false, at: iso(-1) } };
+  const whole = /^Goal: Fix the login bug\n.*SHOWN-STATE.*THE-CLOCK.*A-RETRY.*COOKIES.*SHOWN-STEP/s;
+
+  test.each([
+    ["/pickup login", toolCall("mcp__lineage__pickup", { task: "login" }, { at: 1, content }), {}],
+    ["/pickup", shell("lineage pickup 2>&1"), {}],
+    ["carry on with the login bug", shell("npx lineage pickup 'login'"), {}],
+    ["carry on", [], hook],
+    ["$pickup login", [], { pickedUp: { ...hook.pickedUp, named: true, at: iso(1) } }],
+  ])("after %j, it has the thread as it was shown", async (prompt, calls, sources) => {
+    const later = login(30, { state: "LATER-STATE", next: ["LATER-STEP"] }, "c");
+    const log = { ...sources, entries: [...entries, later] };
+    const text = await textFrom([user(prompt), ...calls, ...edit(2), words("Edited.", 3)], log);
+    // The brief of the session that continues it has the same.
+    const continued = [user(TEMPLATE.replace("{{ brief }}", text), { at: 50 }), words("On it.", 51)];
+    for (const each of [text, await textFrom(continued, { entries: log.entries, session: "s2" })]) {
+      expect(each).toMatch(whole);
+      expect(each).toContain(`Another session has since handed off on the same thread: ${later.path}`);
+      expect(each).not.toMatch(/FIRST-STATE|LATER-|[/$]pickup/);
+    }
+  });
+
+  test.each([
+    ["Translate the manual", [], hook],
+    ["Continue with the German manual", shell("lineage pickup --json 2>&1"), {}],
+  ])("after %j, a pick-up that named nothing is not its work", async (prompt, calls, sources) => {
+    const text = await textFrom([user(prompt), ...calls, words("Begun.", 3)], { ...sources, entries });
+    expect(text).toContain(`Goal: ${prompt}\n`);
+    expect(text).not.toMatch(/SHOWN-|A-RETRY/);
+  });
+
+  test("its own handoff keeps the thread's lessons, without a decision that other work reversed", async () => {
+    const lines = talk(["Look at the login", "Done."]);
+    const own = login(10, { state: "MY-STATE" }, "s1");
+    const text = await textFrom(lines, { entries: [...entries, own] });
+    expect(text).toMatch(/MY-STATE.*THE-CLOCK.*A-RETRY.*COOKIES/s);
+    expect(text).not.toContain("SHOWN-");
+    const decisions = [{ what: "Tokens", why: "safer", reverses: "COOKIES" }];
+    const other = entry(-30, { goal: "Security", state: "", decisions });
+    expect(await textFrom(lines, { entries: [...entries, other, own] })).not.toContain("COOKIES");
   });
 });
 

@@ -2,7 +2,13 @@
 
 import type { CommandRun } from "../../core/transcript/story.ts";
 import { type Fields, fields, list, text, time, tokens } from "../transcripts/fields.ts";
-import { contentHash, recordResult, type StoryFormat, StoryReader } from "../transcripts/story-reader.ts";
+import {
+  contentHash,
+  lineageCallLine,
+  recordResult,
+  type StoryFormat,
+  StoryReader,
+} from "../transcripts/story-reader.ts";
 import {
   EDITING_TOOLS,
   ERROR_MODEL,
@@ -100,7 +106,7 @@ class ClaudeStoryReader extends StoryReader {
 
   #takeCall(block: Fields, at: number): void {
     const [name, input] = [text(block.name) ?? "", fields(block.input)];
-    const line = name === "Bash" ? text(input.command) : /^mcp__.*handoff$/.exec(name)?.[0];
+    const line = name === "Bash" ? text(input.command) : lineageCallLine(name, input);
     const command = line ? this.addCommand(at, line) : undefined;
     const subject =
       line ??

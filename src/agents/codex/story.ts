@@ -1,7 +1,7 @@
 /** Reads what a session said and did from a Codex session file. */
 import { type CommandRun, eventsOfKind, type FileUse } from "../../core/transcript/story.ts";
 import { type Fields, fields, list, parseFields, text, time, tokens } from "../transcripts/fields.ts";
-import { recordResult, type StoryFormat, StoryReader } from "../transcripts/story-reader.ts";
+import { lineageCallLine, recordResult, type StoryFormat, StoryReader } from "../transcripts/story-reader.ts";
 
 /** Text that Codex itself adds as a user's message: a block in one tag, or AGENTS.md. */
 const NOT_A_PROMPT = /^\s*(<([\w-]+)[ >].*<\/\2>\s*$|# AGENTS\.md instructions)/s;
@@ -74,17 +74,16 @@ class CodexStoryReader extends StoryReader {
   }
 
   /** Newer models call their tools from inside a script, and then only these events say what was run. */
-  #takeCompleted(
-    { type, id, status, command, exit_code, aggregated_output, changes, tool, result }: Fields,
-    when: number | undefined,
-  ): void {
+  #takeCompleted(item: Fields, when: number | undefined): void {
+    const { type, id, status, command, exit_code, aggregated_output, changes, tool, result } = item;
+    const call = type === "McpToolCall" && lineageCallLine(text(tool), fields(item.arguments));
     if (type === "CommandExecution") {
       const at = this.story.endedAt;
       const known = this.#commands.get(id) ?? this.#addCommand(id, scriptIn(command) ?? "", at);
       const ok = typeof exit_code === "number" ? exit_code === 0 : null;
       recordResult(known, this.advanceTo(when), ok, text(aggregated_output) ?? "");
-    } else if (type === "McpToolCall" && tool === "handoff") {
-      const known = this.#commands.get(id) ?? this.#addCommand(id, "handoff", this.story.endedAt);
+    } else if (call) {
+      const known = this.#commands.get(id) ?? this.#addCommand(id, call, this.story.endedAt);
       recordResult(known, this.advanceTo(when), status === "completed", textIn(fields(result).content));
     } else if (type === "FileChange" && status === "completed") {
       for (const [path, change] of Object.entries(fields(changes)))
@@ -106,10 +105,7 @@ class CodexStoryReader extends StoryReader {
   #takeCall({ name, call_id, input, action, arguments: json }: Fields, at: number): void {
     const given = parseFields(text(json) ?? "") ?? fields(action);
     const line =
-      text(given.cmd) ??
-      text(given.command) ??
-      scriptIn(given.command) ??
-      /.*handoff$/.exec(text(name) ?? "")?.[0];
+      text(given.cmd) ?? text(given.command) ?? scriptIn(given.command) ?? lineageCallLine(text(name), given);
     const patch =
       [input, given.input, line].map(text).find((each) => each?.includes("*** Begin Patch")) ?? "";
     if (patch) this.#patches.set(call_id, patch);

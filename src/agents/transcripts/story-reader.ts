@@ -1,5 +1,6 @@
 /** The base of each agent's story reader, which turns a transcript into prompts, messages, commands and file uses. */
 import { createHash } from "node:crypto";
+import { quoted } from "../../core/text.ts";
 import type { CommandRun, CutShort, OpenCall, Story, StoryEvent } from "../../core/transcript/story.ts";
 import type { Fields } from "./fields.ts";
 
@@ -10,6 +11,10 @@ const FAILURE_LINE = /^\W*(FAIL(ED)?\b|not ok\b|panic:|\w*Error:|error(\[\w+\])?
 /** `lineage handoff`, however the program is named, or the MCP tool. */
 const HANDOFF = /(^|\s|__)handoff(\s|$)/;
 const ENTRY_NAME = /\b\d{8}-\d{9}-[\w.-]+\.md/g;
+/** `lineage pickup` or the MCP tool, and the start of the name that it was given. */
+const PICKUP = /(?:^|\s|__)pickup(?![\w./-])(?: +--?[\w-]*)*( +(?!\d>)["'\p{L}\d])?/u;
+/** Where a pick-up names its entry, as text or as JSON. */
+const SHOWN_ENTRY = /(?:^|\\n)Newest entry\b.*|"entry":\s*\{\s*"path":.*/m;
 
 /** One agent's transcripts, as the advice reads them. */
 export interface StoryFormat {
@@ -109,6 +114,16 @@ export function recordResult(run: CommandRun, endedAt: number, ok: boolean | nul
   const kept = [...(failure ? [failure, "…"] : []), ...lines.slice(-OUTPUT_LINES)];
   Object.assign(run, { endedAt, ok, output: kept.join("\n") || run.output });
   if (HANDOFF.test(run.command)) run.entries = [...(run.entries ?? []), ...(output.match(ENTRY_NAME) ?? [])];
+  const pickup = PICKUP.exec(run.command);
+  const path = pickup && SHOWN_ENTRY.exec(output)?.[0].match(ENTRY_NAME)?.[0];
+  if (path) run.pickedUp = { path, named: pickup[1] !== undefined };
+}
+
+/** A call of Lineage's MCP tools as a command line. Undefined for any other tool. */
+export function lineageCallLine(tool: string | undefined, { task }: Fields): string | undefined {
+  if (tool && /(^|^mcp__.*)handoff$/.test(tool)) return tool;
+  if (!tool || !/(^|^mcp__.*)pickup$/.test(tool)) return undefined;
+  return typeof task === "string" ? `lineage pickup ${quoted(task)}` : "lineage pickup";
 }
 
 /** Ignores a byte-order mark, the kind of line end and trailing space, which differ in how an agent shows a file. */

@@ -11,6 +11,8 @@ export interface CommandRun {
   output: string;
   /** For a handoff: the file names of the log entries in its output. */
   entries?: string[];
+  /** For a pick-up: the file name of the entry that it showed, and whether it asked for that work by name. */
+  pickedUp?: { path: string; named: boolean };
 }
 
 export interface FileUse {

@@ -9,6 +9,7 @@ import { LINEAGE_FOLDER } from "../../core/log/entry.ts";
 import { chooseMemory, type MemoryChoice, type MemoryQuestion } from "../../core/memory/choose.ts";
 import { isAgentStep, isBuild } from "../../core/steps/kinds.ts";
 import { type AgentTranscript, ownRequests } from "../../core/transcript/transcript.ts";
+import { findWhereabouts } from "../../handoff/whereabouts.ts";
 import { findGitFolder, findUnfinishedOperation } from "../../repo/git/git-folder.ts";
 import { hashCheckoutFiles, listUncommittedFiles } from "../../repo/log/drift.ts";
 import { InputError } from "../../system/input-error.ts";
@@ -51,15 +52,18 @@ export async function adviseOn(
     findSessionFiles(context, transcript.agent, story, toLocalPath),
     checkout?.log.readCurrent() ?? [],
   ]);
+  const { session } = transcript;
+  const pickedUp = checkout ? (await findWhereabouts({ ...checkout, session }, entries)).pickedUp : undefined;
   const question = await questionAbout(config, {
     ...corrections,
     transcript,
     story,
     entries,
+    pickedUp,
     filesChanged: files.changed,
   });
-  const { session } = transcript;
-  const reportedFiles = ownWorkOf({ story, session, entries }).own.flatMap(({ blobs }) => Object.keys(blobs));
+  const { own, history } = ownWorkOf({ story, session, entries, pickedUp });
+  const reportedFiles = [...history, ...own].flatMap(({ blobs }) => Object.keys(blobs));
   const blobsNow = checkout ? await hashCheckoutFiles(checkout.repository, reportedFiles) : {};
   return {
     ...chooseMemory(question),
@@ -73,6 +77,7 @@ export async function adviseOn(
       transcript: { path: transcript.path, directory: transcript.directory },
       now: checkout ? await readCheckoutNow(checkout, config.notes) : undefined,
       entries,
+      pickedUp,
       files,
       blobsNow,
     },

@@ -1,11 +1,9 @@
 /** Reads the user's `--refuted` and `--reversed`, and saves them to the work log. */
-import { reportsWork } from "../../core/log/entry.ts";
 import { standingOf } from "../../core/log/standing.ts";
 import { recordAmendment } from "../../handoff/amend.ts";
 import { listFrom } from "../../handoff/core/items.ts";
-import { sessionThread } from "../../handoff/core/which-thread.ts";
-import { findWhereabouts } from "../../handoff/whereabouts.ts";
 import type { CorrectionItems } from "../core/advice/corrections-prompt.ts";
+import { ownWorkOf } from "../core/advice/own-work.ts";
 import { type Corrections, correctionsOf } from "../core/advice/question.ts";
 import type { Advice } from "./advise.ts";
 import type { AdviceContext } from "./context.ts";
@@ -54,7 +52,7 @@ export async function readCorrections(
  */
 export async function saveCorrections(
   context: AdviceContext,
-  { transcript: { session } }: Advice,
+  { transcript: { session }, sources }: Advice,
   items: CorrectionItems,
   { dryRun }: { dryRun?: boolean } = {},
 ): Promise<string | null> {
@@ -69,11 +67,7 @@ export async function saveCorrections(
     return null;
   }
   const checkout = { ...context.checkout, session };
-  const entries = await checkout.log.readCurrent();
-  const about =
-    sessionThread(entries, await findWhereabouts(checkout, entries)) ??
-    entries.findLast((entry) => entry.session === session && reportsWork(entry));
-  const path = await recordAmendment(checkout, items, about);
+  const path = await recordAmendment(checkout, items, ownWorkOf(sources).latest);
   const toDo = checkout.config.log === "branch" ? "" : " Commit it with your work.";
   notice(path ? `Your correction is saved in ${path}.${toDo}` : "The work log already has your correction.");
   return path;

@@ -6,6 +6,7 @@ import {
   isInquiry,
   isLasting,
   isOnlyRules,
+  isRefusal,
   isWorthShowing,
   lastPart,
   type Request,
@@ -36,8 +37,10 @@ export interface Conversation {
   earlier: EarlierBrief | undefined;
   /** All that the user said, with what an earlier brief passed on. */
   requests: Request[];
-  /** The last request that said something, or else the last of any kind. */
+  /** The last request for work, or else the last question, or else the last message of any kind. */
   goal: Request | undefined;
+  /** The last request that said something, if it is only a question. */
+  asked: Request | undefined;
 }
 
 /** What the log has since proved wrong. */
@@ -52,22 +55,31 @@ export function conversationOf(story: Story, earlier: EarlierBrief | undefined):
   const events = story.events.filter((each) => each.kind !== "prompt" || !isLineagesOwn(each.text));
   const own = requestsIn({ events });
   const requests = [...(earlier?.requests ?? []), ...own];
+  const meant = own.filter((each) => !isRefusal(each));
+  const last = meant.findLast(namesSomething);
+  const asked = last && isInquiry(last.text) ? last : undefined;
   return {
     story,
     earlier,
     requests,
-    goal: goalAmong(own) ?? earlier?.goal ?? own.findLast(isWorthShowing) ?? own[0],
+    goal: workAmong(meant) ?? earlier?.goal ?? asked ?? meant.findLast(isWorthShowing) ?? meant[0],
+    asked,
   };
 }
 
+function namesSomething({ text }: Request): boolean {
+  return saysSomething(text) && !isOnlyRules(text);
+}
+
 /** When the user only asked a question, and then agreed to what the agent offered, that offer is the work. */
-function goalAmong(requests: readonly Request[]): Request | undefined {
-  const last = requests.findLast(({ text }) => saysSomething(text) && !isOnlyRules(text));
-  const agreed =
-    last &&
-    isInquiry(last.text) &&
-    requests.slice(requests.indexOf(last) + 1).find(({ question }) => question);
-  return agreed || last;
+function workAmong(requests: readonly Request[]): Request | undefined {
+  let work: Request | undefined;
+  let hasAsked = false;
+  for (const each of requests) {
+    if (isInquiry(each.text)) hasAsked ||= namesSomething(each);
+    else if (namesSomething(each) || (hasAsked && each.question)) [work, hasAsked] = [each, false];
+  }
+  return work;
 }
 
 /** It fits the 320 characters of a brief's first line. */

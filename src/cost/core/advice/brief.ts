@@ -1,18 +1,9 @@
 /** Writes the brief with which a new session takes over from one that a person ran. */
 import { briefOf } from "../../../core/log/brief.ts";
-import { isSameText } from "../../../core/log/claims.ts";
-import { type LoggedEntry, reportsWork } from "../../../core/log/entry.ts";
-import {
-  type Note,
-  openItemsOf,
-  type Standing,
-  standingOf,
-  withoutRefuted,
-} from "../../../core/log/standing.ts";
-import { ofThread } from "../../../core/log/thread.ts";
-import { decisionLine, type Report, refutedLine, reportOf } from "../../../core/report.ts";
-import { count, headedList, listed, oneLine, quoted } from "../../../core/text.ts";
-import { eventsOfKind, type Story } from "../../../core/transcript/story.ts";
+import { withoutRefuted } from "../../../core/log/standing.ts";
+import { titleOf } from "../../../core/log/thread.ts";
+import { count, listed, oneLine } from "../../../core/text.ts";
+import { eventsOfKind } from "../../../core/transcript/story.ts";
 import {
   type Conversation,
   conversationOf,
@@ -28,9 +19,10 @@ import {
 } from "./account.ts";
 import { earlierBriefIn, groupedPaths, LABELS } from "./earlier-brief.ts";
 import { commandsSection } from "./last-commands.ts";
+import { handoffLines, newestCorrectionAt, othersLines, pickupCommand, standingFor } from "./logged.ts";
 import { type OwnWork, ownWorkOf, type SessionInLog } from "./own-work.ts";
 import type { Corrections } from "./question.ts";
-import { saysSomething } from "./requests.ts";
+import { asksToCarryOn, isInquiry, saysSomething } from "./requests.ts";
 import { fitting, leftOut, type Section } from "./section.ts";
 
 /** Where a brief's account of the work comes from. Only a report has been checked by anyone. */
@@ -53,30 +45,33 @@ export interface BriefSources extends Corrections, SessionInLog {
 
 const FILES = 12;
 const FILE_LIST_CHARACTERS = 600;
-const HANDOFFS = 6;
-const OTHERS_CORRECTIONS = 4;
 const ANSWER_CHARACTERS = 6000;
 
 /** What the session was last asked to do, for a title. It is not yet cut to length. */
-export function goalOfSession(story: Story): string | undefined {
-  return conversationOf(story, earlierBriefIn(story)).goal?.text;
+export function goalOfSession(log: SessionInLog): string | undefined {
+  const conversation = conversationOf(log.story, earlierBriefIn(log.story));
+  const work = ownWorkOf(log);
+  return (work.takenUp && reportedGoal(conversation, work)) || conversation.goal?.text;
 }
 
 export function sessionBrief(sources: BriefSources): { from: BriefFrom; text: string } {
   const { story, blobsNow, answer, transcript } = sources;
   const conversation = conversationOf(story, earlierBriefIn(story));
   const work = ownWorkOf(sources);
-  const newest = work.own.findLast(reportsWork);
+  const newest = work.latest;
   const reportedAt = newest ? Date.parse(newest.at) : 0;
   const standing = standingFor(sources, work, conversation);
   const refutations: Refutations = {
     newestAt: newestCorrectionAt(sources, work, standing),
     strike: (text) => withoutRefuted(text, standing),
   };
-  const workedSince = !newest || wentOnAfter(conversation, reportedAt);
+  const workedSince = !newest || !!work.takenUp || wentOnAfter(conversation, reportedAt);
+  const reported = reportedGoal(conversation, work);
+  const { goal: request, asked } = conversation;
+  const isAskedSince = asked && asked.at > reportedAt && (reported || asked !== request);
 
   const [goal = "", ...logged] = briefOf({
-    title: goalFor(conversation, newest),
+    title: reported ?? (request ? goalLine(request) : "The transcript does not say."),
     standing,
     latest: newest && { ...newest.report, goal: undefined },
     files: [],
@@ -90,7 +85,7 @@ export function sessionBrief(sources: BriefSources): { from: BriefFrom; text: st
     answer === undefined && workedSince
       ? [
           summarySection(conversation, refutations),
-          requestsSection(conversation),
+          requestsSection(reported && work.takenUp ? { ...conversation, goal: undefined } : conversation),
           commandsSection(conversation, local),
           planSection(conversation, refutations),
           wordsSection(conversation, refutations),
@@ -107,6 +102,9 @@ export function sessionBrief(sources: BriefSources): { from: BriefFrom; text: st
   const head = [
     goal,
     ...cutShortLine(story, local),
+    ...(isAskedSince
+      ? [`The user's last question, which came after that request: ${oneLine(asked.text)}`]
+      : []),
     ...handoffLines(work, workedSince, refutations),
     ...logged,
     ...othersLines(work),
@@ -140,117 +138,17 @@ function wentOnAfter({ story, requests }: Conversation, time: number): boolean {
   );
 }
 
-/** The handoff's goal, unless the user has asked for something since. */
-function goalFor({ goal }: Conversation, newest: LoggedEntry | undefined): string {
-  const reported = newest?.report.goal || newest?.task?.title;
-  if (newest && reported && !(goal && goal.at > Date.parse(newest.at) && saysSomething(goal.text)))
-    return reported;
-  return goal ? goalLine(goal) : "The transcript does not say.";
-}
-
-function correctionsIn({ refuted, decisions }: Report): Pick<Report, "refuted" | "decisions"> {
-  return { refuted, decisions: decisions.filter(({ reverses }) => reverses) };
-}
-
-/** A refutation that has since been overturned supersedes nothing. */
-function newestCorrectionAt(
-  { refuted, reversed }: Corrections,
-  { own, related }: OwnWork,
-  standing: Standing,
-): number {
-  if (refuted.length + reversed.length > 0) return Number.POSITIVE_INFINITY;
-  const stands = ({ claim }: { claim: string }): boolean =>
-    standing.refuted.some((each) => isSameText(each.claim, claim));
-  const correcting = [...own, ...related].filter(
-    ({ report }) => report.refuted.some(stands) || correctionsIn(report).decisions.length > 0,
-  );
-  return Math.max(0, ...correcting.map(({ at }) => Date.parse(at)));
-}
-
-/** The session's reports, what has since been refuted or reversed of its work, and every open keep and wait. */
-function standingFor(
-  { entries, refuted, reversed }: BriefSources,
-  { own, related }: OwnWork,
-  { earlier }: Conversation,
-): Standing {
-  const noteOf = (fields: Partial<Report>): Note => ({
-    report: reportOf({ outcome: "partial", state: "", ...fields }),
-  });
-  const notes = entries.flatMap((entry) => {
-    if (own.includes(entry)) return [entry];
-    if (!related.includes(entry)) return [];
-    // A person's amendment adds to this work. Another session's plans are its own.
-    const isByHand = entry.kind === "amendment" && entry.session === undefined;
-    return [isByHand ? entry : noteOf({ ...correctionsIn(entry.report), resolves: entry.report.resolves })];
-  });
-  notes.unshift(noteOf({ refuted: earlier?.refuted ?? [] }));
-  const logged = standingOf(notes);
-  const why = "the user says so";
-  const fromUser = noteOf({
-    refuted: refuted
-      .filter((claim) => !logged.refuted.some((each) => isSameText(each.claim, claim)))
-      .map((claim) => ({ claim, why })),
-    decisions: reversed
-      .filter((what) => !logged.decisions.some(({ reverses }) => isSameText(reverses ?? "", what)))
-      .map((what) => ({ what: `No longer decided: ${what}`, why, reverses: what })),
-  });
-  return { ...standingOf([...notes, fromUser]), ...openItemsOf(entries) };
-}
-
-function pickupCommand({ task, thread, report }: LoggedEntry): string {
-  const name = task?.id ?? thread ?? report.goal;
-  return name ? `lineage pickup ${quoted(name)}` : "lineage pickup";
-}
-
-/** Where the state below comes from, and how to carry its thread on. */
-function handoffLines({ own }: OwnWork, workedSince: boolean, { newestAt }: Refutations): string[] {
-  const newest = own.findLast(reportsWork);
-  if (!newest) return [];
-  const { task, report } = newest;
-  const flag = task ? `--task ${quoted(task.id)}` : report.goal && `--goal ${quoted(oneLine(report.goal))}`;
-  const carryOn =
-    report.outcome === "done" ? "It handed that work off as done. To add to it" : "To carry that work on";
-  const since = workedSince ? ", and the session went on after it" : "";
-  return [
-    `${LABELS.handoffs}: ${listed(own.map(({ path }) => path).toReversed(), HANDOFFS)}`,
-    ...(flag ? [`${carryOn}, hand off with \`lineage handoff ${flag}\`.`] : []),
-    `The state below is from the newest handoff${since}${supersededMark(Date.parse(newest.at) < newestAt)}.`,
-  ];
-}
-
-/** Others' handoffs are only pointed to: their state and next steps were written for their own checkout. */
-function othersLines({ own, related, unclear, unrelated }: OwnWork): string[] {
-  const newest = own.findLast(reportsWork);
-  const later = newest
-    ? ofThread(related, newest).filter((entry) => reportsWork(entry) && entry.at > newest.at)
-    : [];
-  const others = [...related, ...unclear, ...unrelated].filter(
-    (entry) => reportsWork(entry) && !later.includes(entry),
-  );
-  const corrections = unclear.flatMap(({ report, path }) => {
-    const { refuted, decisions } = correctionsIn(report);
-    return [...refuted.map(refutedLine), ...decisions.map(decisionLine)].map(
-      (line) => `${oneLine(line, 240)} (${path})`,
-    );
-  });
-  const more = corrections.length - OTHERS_CORRECTIONS;
-  const last = later.at(-1);
-  return [
-    ...(last
-      ? [
-          `Another session has since handed off on the same thread${last.report.outcome === "done" ? ", as done" : ""}: ${last.path}. That is its own account, and not this session's state. Ask the user before you act on it or undo its work.`,
-        ]
-      : []),
-    ...headedList("Refuted or reversed since in other work, which may or may not bear on this", [
-      ...corrections.slice(-OTHERS_CORRECTIONS),
-      more > 0 ? `and ${more} more` : "",
-    ]),
-    ...(others.length > 0
-      ? [
-          `${count(others.length, "other entry", "other entries")} in the work log since it began, and not part of this brief: see \`lineage pickup\`.`,
-        ]
-      : []),
-  ];
+/** The goal of the work that it handed off or picked up, unless the user has asked for other work since. */
+function reportedGoal({ goal }: Conversation, { latest, takenUp }: OwnWork): string | undefined {
+  const reported = latest?.report.goal || latest?.task?.title || (takenUp && titleOf(takenUp.entry));
+  if (!latest || !reported) return undefined;
+  const isReplaced =
+    goal &&
+    goal.at >= (takenUp?.askedAt ?? Date.parse(latest.at) + 1) &&
+    saysSomething(goal.text) &&
+    !isInquiry(goal.text) &&
+    !asksToCarryOn(goal.text, reported);
+  return isReplaced ? undefined : reported;
 }
 
 function checkoutLines({ story, files, now }: BriefSources): string[] {

@@ -9,6 +9,7 @@ import type { Request } from "./requests.ts";
 export const LABELS = {
   goal: "Goal",
   handoffs: "Its handoffs, newest first",
+  pickedUp: "The handoff that it picked up",
   edited: "Edited",
   read: "Also read",
   transcript: "Search its transcript for more",
@@ -47,6 +48,7 @@ export interface EarlierBrief {
   files: Record<"read" | "edited", string[]>;
   /** The paths of the log entries that it drew on. */
   handoffs: string[];
+  pickedUp: string | undefined;
   transcript: string | undefined;
 }
 
@@ -139,6 +141,7 @@ export function earlierBriefIn(story: Story): EarlierBrief | undefined {
       read: ungroupedPaths(value(LABELS.read) ?? ""),
     },
     handoffs: ungroupedPaths(value(LABELS.handoffs) ?? ""),
+    pickedUp: value(LABELS.pickedUp),
     transcript: value(LABELS.transcript),
   };
 }

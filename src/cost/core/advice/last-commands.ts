@@ -10,7 +10,7 @@ const FAILURES = 2;
 
 /** What a command runs, after any `cd` and variables, when it only looks at things. */
 const ONLY_LOOKS =
-  /^(cd \S+ ?(&&|;|\n) ?)?(ls|cat|head|tail|sed -n|nl|grep|rg|find|wc|pwd|which|echo|sleep|git( -C \S+)? (status|log|diff|show|branch|grep|blame|rev-parse|ls-\w+)|gh (api|\w+ (view|list|diff)))\b(?! ?(>|<<))/;
+  /^(cd \S+ ?(&&|;|\n) ?)?(ls|cat|head|tail|sed -n|nl|grep|rg|find|wc|pwd|which|echo|sleep|lineage (pickup|search)|git( -C \S+)? (status|log|diff|show|branch|grep|blame|rev-parse|ls-\w+)|gh (api|\w+ (view|list|diff)))\b(?! ?(>|<<))/;
 const CHECKS = /(?<![\w./])(?:py|vi|es|type)?(test|jest|lint|build|check|tsc|vet|clippy|make)s?(?![\w./-])/g;
 
 /** The last commands that did something, and the checks that were red when it last ran them. */

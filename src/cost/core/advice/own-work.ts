@@ -1,32 +1,44 @@
 /** Which entries of the work log are a session's own, and which of the others concern it. */
 import { type LoggedEntry, reportsWork } from "../../../core/log/entry.ts";
-import { isProjectWide, ofThread } from "../../../core/log/thread.ts";
+import { isProjectWide, isUnfinished, ofThread, threadsOf } from "../../../core/log/thread.ts";
 import { eventsOfKind, type Story, wasInTurn } from "../../../core/transcript/story.ts";
 import { earlierBriefIn } from "./earlier-brief.ts";
+import { type RememberedPickup, type TakenUp, workTakenUp } from "./pickups.ts";
 
 export interface SessionInLog {
   story: Story;
   /** The agent's id for the session. */
   session?: string | undefined;
   entries: readonly LoggedEntry[];
+  pickedUp?: RememberedPickup | undefined;
 }
 
 /** Each list is oldest first. */
 export interface OwnWork {
-  /** The session's own entries on the thread that it last reported on. */
+  /** Where its work stood when it last knew: its newest report, or the one that it picked up since. */
+  latest: LoggedEntry | undefined;
+  /** Set when `latest` is not its own. */
+  takenUp: TakenUp | undefined;
+  /** The session's own entries on that thread. */
   own: LoggedEntry[];
-  /** What others have written since it began, on that thread or on none. */
+  /** What others had written on that thread before the session came to it. */
+  history: LoggedEntry[];
+  /** What others have written since, on that thread or on none. */
   related: LoggedEntry[];
   /** What others have written since it began on other work, where that may still concern it. */
   unclear: LoggedEntry[];
   /** The rest of what has been written since it began. */
   unrelated: LoggedEntry[];
+  /** The newest report of each other thread that it left unfinished, or that a person has since handed off. */
+  nearby: LoggedEntry[];
 }
+
+type Place = "own" | "history" | "related" | "unclear" | "unrelated";
 
 /** An entry's time and its command's come from two processes. */
 const CLOCK_SLACK_MS = 1000;
 
-export function ownWorkOf({ story, session, entries }: SessionInLog): OwnWork {
+export function ownWorkOf({ story, session, entries, pickedUp }: SessionInLog): OwnWork {
   const inherited = earlierBriefIn(story)?.handoffs ?? [];
   const handoffs = eventsOfKind(story, "command").filter((run) => run.entries);
   const isOwn = (entry: LoggedEntry): boolean => {
@@ -40,12 +52,34 @@ export function ownWorkOf({ story, session, entries }: SessionInLog): OwnWork {
     );
   };
   const mine = entries.filter(isOwn);
-  const newest = mine.findLast(reportsWork) ?? mine.findLast((entry) => !isProjectWide(entry));
+  const written = mine.findLast(reportsWork);
+  const pickups = workTakenUp(story, entries, pickedUp);
+  const last = pickups.findLast(
+    ({ entry, at }) => !written || (at > Date.parse(written.at) && isUnfinished(entry)),
+  );
+  const latest = last?.entry ?? written;
+  const newest = latest ?? mine.findLast((entry) => !isProjectWide(entry));
   const thread = new Set(newest && ofThread(entries, newest));
   // A continued session knows of nothing that was written between its predecessor's handoff and its brief.
   const since = Math.min(story.startedAt, ...mine.map(({ at }) => Date.parse(at)));
-  const work: OwnWork = { own: [], related: [], unclear: [], unrelated: [] };
-  const placeOf = (entry: LoggedEntry): keyof OwnWork => {
+  const shown = pickups.findLast(({ entry }) => thread.has(entry));
+  const began = [...thread][0]?.at;
+  const isHistory = (entry: LoggedEntry): boolean => {
+    if (mine.includes(entry) || !newest || !began || entry.at < began) return false;
+    if (!thread.has(entry) && !isProjectWide(entry)) return false;
+    const at = Date.parse(entry.at);
+    return reportsWork(entry)
+      ? (at < since && entry.at <= newest.at) || entry.at <= (shown?.entry.at ?? "")
+      : at < Math.max(since, shown?.at ?? 0);
+  };
+  const work: Record<Place, LoggedEntry[]> = {
+    own: [],
+    history: [],
+    related: [],
+    unclear: [],
+    unrelated: [],
+  };
+  const placeOf = (entry: LoggedEntry): Place => {
     if (mine.includes(entry))
       return thread.has(entry) || isProjectWide(entry) ? "own" : reportsWork(entry) ? "unclear" : "related";
     if (thread.has(entry) && !isProjectWide(entry)) return "related";
@@ -55,8 +89,22 @@ export function ownWorkOf({ story, session, entries }: SessionInLog): OwnWork {
     const hasOwnFiles = eventsOfKind(story, "file").length > 0;
     return (newest && namesWork(newest)) || (hasOwnFiles && files.length > 0) ? "unrelated" : "unclear";
   };
-  for (const entry of entries) if (Date.parse(entry.at) >= since) work[placeOf(entry)].push(entry);
-  return work;
+  for (const entry of entries) {
+    if (isHistory(entry)) work.history.push(entry);
+    else if (Date.parse(entry.at) >= since || thread.has(entry)) work[placeOf(entry)].push(entry);
+  }
+  const left = [...mine, ...pickups.map(({ entry }) => entry)];
+  const nearby = threadsOf(entries).filter(
+    (entry) =>
+      !thread.has(entry) &&
+      (left.includes(entry) ? isUnfinished(entry) : isByHand(entry) && Date.parse(entry.at) >= since),
+  );
+  return { ...work, latest, takenUp: last && !mine.includes(last.entry) ? last : undefined, nearby };
+}
+
+/** Whether a person wrote it, in a plain terminal. */
+export function isByHand({ kind, session }: LoggedEntry): boolean {
+  return session === undefined && (kind === "handoff" || kind === "amendment");
 }
 
 /** The entries that may concern the session, and that it neither wrote nor was told of. */

@@ -1,13 +1,12 @@
 /** Builds the input of `chooseMemory`, which `memory: auto` also uses, for a session that a person ran. */
 
-import type { LoggedEntry } from "../../../core/log/entry.ts";
 import { multiplesOf } from "../../../core/memory/break-even.ts";
 import type { MemoryQuestion } from "../../../core/memory/choose.ts";
-import { failedFixes, type Story } from "../../../core/transcript/story.ts";
+import { failedFixes } from "../../../core/transcript/story.ts";
 import { type AgentTranscript, contextTokensOf, ownRequests } from "../../../core/transcript/transcript.ts";
 import { chargesOf, type PriceOf } from "../audit/charges.ts";
 import { baseTokensOf } from "../audit/stretches.ts";
-import { newsFor } from "./own-work.ts";
+import { newsFor, type SessionInLog } from "./own-work.ts";
 
 /** What the user says has been disproved or decided otherwise. */
 export interface Corrections {
@@ -23,10 +22,8 @@ export function correctionsOf({ refuted = [], reversed = [] }: Partial<Correctio
   };
 }
 
-export interface SessionEvidence extends Corrections {
+export interface SessionEvidence extends Corrections, Omit<SessionInLog, "session"> {
   transcript: AgentTranscript;
-  story: Story;
-  entries: readonly LoggedEntry[];
   filesChanged: string[];
   now: number;
   priceOf: PriceOf;
@@ -41,7 +38,7 @@ export function questionOf(evidence: SessionEvidence): MemoryQuestion {
   const last = chargesOf(thread, transcript.agent, evidence.priceOf).at(-1);
   const price = last?.priced ? last.price : undefined;
   const cacheTtlSeconds = last?.cacheSeconds ?? 0;
-  const news = newsFor({ story, session: transcript.session, entries: evidence.entries });
+  const news = newsFor({ ...evidence, session: transcript.session });
   const laterReports = news.map(({ report }) => report);
   return {
     session: {

@@ -13,15 +13,32 @@ export interface Request {
 
 /** Words that name no work: assent, pointers at the agent's last message, and the chores that end a change. */
 const EMPTY_WORDS = new Set(
-  `a about actually again ahead all also alright an and any are as at awesome b be both but c can carry commit
+  `a about actually again ahead all also alright an and any are as asked at awesome b back be both but c can carry commit
   continue cool could d did do does done fine first fix for fourth from go going good great had has have hmm how i
-  i'd i'm if in is it it's its just keep last let let's lets like looks maybe me my nah next nice no nope not now of
-  oh ok okay on one ones option options or perfect please proceed push rest resume right run same second should so
-  sounds sure thank thanks that that's the them then there these think third this those to too try up us was we well
-  what which why will with would yeah yep yes you your yup`.split(/\s+/),
+  i'd i'm if in is it it's its just keep last left let let's lets lgtm like looks maybe me my nah next nice no nope not now of
+  off oh ok okay on one ones option options or perfect pick please proceed push rest resume retry right run same second should so
+  sounds stopped sure task thank thanks that that's the them then there these think third this those to too try up us was we well
+  were what where which why will with work working would yeah yep yes you your yup`.split(/\s+/),
 );
 const CHORE = /\b(commit|push|fix|run)\b/i;
 const OPENS_AS_REPLY = /^\W*(y(es|eah|ep|up)|no(pe)?|nah|ok(ay)?|sure|option \w|\d|[a-d][.)])(\W|$)/i;
+const DECLINES = /^\W*(no(pe)?|nah|not|never|don['’]?t|do not|leave|skip|(maybe )?later)\b/i;
+/** Wording that asks for work, even in a question or after a refusal. */
+const ASKS_FOR_WORK =
+  /\b(?:(?:can|could|would|shall|should)(?:n['’]t)? (?:you|we|there)(?! (?:please )?(?:explain|tell))|let['’]?s|should(?![^.]*\?)|instead|(?:how|what) about|why (?:not|don['’]?t))\b|(?:^|[.,;:!?] |\n|\b(?:and|but|now|then|just|no|please|thanks) )(?:add|build|change|check|create|delete|drop|fix|implement|make|merge|move|refactor|remove|rename|replace|revert|update|use|write)\b/i;
+const GOES_ON =
+  /\b(continue|carry on|go (on|ahead)|keep going|proceed|resume|retry|try again|pick (it )?up|finish|where were we)\b/i;
+const COURTESY =
+  /^\W*((many )?thanks|thank you|cheers|sorry|(great|good|nice|excellent|awesome|amazing|well) (work|job|done|stuff))\b.{0,30}$/i;
+/** Why a session had stopped, as said beside "try again". */
+const OUTAGE =
+  /\b(limits?|quota|credits?|network|connection|wifi|overloaded|api error|crashed|interrupted|logged in)\b/i;
+/** Lineage's own commands as a user types them, up to their arguments. */
+const OWN_COMMAND =
+  /^\s*(?:\[?[/$](?:lineage:[\w-]+|(?:mcp__\w+__)?(?:pickup|handoff))(?:\]\(.*?\))?|(?:please )?(?:run )?`?lineage (?:pickup|handoff)`?)(?![\w./:-])/i;
+/** The first sentences of those commands' skills. */
+const OWN_SKILL =
+  /^(Pick up earlier work from Lineage's work log|Hand this work off to a session that has seen nothing)/m;
 const OPTION_NAMED = /(?<![\w.'’/-]|\b(?:all|these|those|the) )(\d\d?|[b-dA-D])(?![\w'’/-]|\.\w)/g;
 const OPTION_LINE = /^[\s#*|-]*(?:(?:option|approach|issue) (\w)\b|(\d\d?|[A-D])\** ?[.):|] ?\**\s)/i;
 /** A message that asks nothing may still offer something. */
@@ -37,22 +54,53 @@ const TASK = /^<task>\n(.+?)\n<\/task>/ms;
 
 const segmenter = new Intl.Segmenter("en", { granularity: "word" });
 
-function namingWords(text: string): number {
+function namingWords(text: string): string[] {
   const words = [...segmenter.segment(text.slice(0, 400).toLowerCase().replaceAll("’", "'"))];
-  return words.filter(({ segment }) => /\p{L}/u.test(segment) && !EMPTY_WORDS.has(segment)).length;
+  return words.map(({ segment }) => segment).filter((word) => /\p{L}/u.test(word) && !EMPTY_WORDS.has(word));
+}
+
+/** Without its thanks, and without the reason why the session may now go on. */
+function withoutSmallTalk(text: string): string {
+  if (text.length > REPLY_CHARACTERS) return text;
+  const clauses = text.split(/[.,;!]\s| - |\n/);
+  const isNudge = clauses.some((clause) => GOES_ON.test(clause) && namingWords(clause).length === 0);
+  const isSmallTalk = (clause: string): boolean => COURTESY.test(clause) || (isNudge && OUTAGE.test(clause));
+  return clauses.filter((clause) => !isSmallTalk(clause) || ASKS_FOR_WORK.test(clause)).join(", ");
 }
 
 /** Whether the text names some work by itself, as "yes," and "do the second one" do not. */
 export function saysSomething(text: string): boolean {
-  return namingWords(text) >= (OPENS_AS_REPLY.test(text) ? 4 : 2) || /^\/[\w:-]+/.test(text);
+  const needed = OPENS_AS_REPLY.test(text) ? 4 : 2;
+  return namingWords(withoutSmallTalk(text)).length >= needed || /^\/[\w:-]+/.test(text);
 }
 
 /** Whether it asks to be told something, and not for work, as "can you add a flag?" does. */
 export function isInquiry(text: string): boolean {
   return (
-    text.length < REPLY_CHARACTERS &&
-    /\?\W*$/.test(text) &&
-    !/\b(can|could|would) (you|we)\b|\b(please|let'?s)\b/i.test(text)
+    text.length < QUESTION_CHARACTERS &&
+    /\?\W*(\(.*\))?$|^(why|how|what) (is|are|do|does|did|was)\b[^.\n]*$/i.test(text) &&
+    !ASKS_FOR_WORK.test(text)
+  );
+}
+
+/** Whether it turns down what the agent offered, and asks for nothing in its place. */
+export function isRefusal({ text, question }: Request): boolean {
+  return question !== undefined && DECLINES.test(text) && !(saysSomething(text) && ASKS_FOR_WORK.test(text));
+}
+
+/** Whether it is `/pickup`, `/handoff` or the like, which say nothing of the work. */
+export function isOwnCommand(text: string): boolean {
+  return OWN_COMMAND.test(text) || OWN_SKILL.test(text);
+}
+
+/** Whether it says only to carry on, or to carry on with the work that has this title. */
+export function asksToCarryOn(text: string, title: string): boolean {
+  if (OWN_SKILL.test(text)) return text.includes("Pick up");
+  const command = OWN_COMMAND.exec(text)?.[0];
+  const named = namingWords(withoutSmallTalk(text.slice(command?.length)).replace(GOES_ON, ""));
+  return (
+    (command ? /pickup/i.test(command) : GOES_ON.test(text)) &&
+    named.every((word) => title.toLowerCase().includes(word))
   );
 }
 
@@ -63,6 +111,10 @@ export function requestsIn({ events }: Pick<Story, "events">): Request[] {
   for (const event of events) {
     if (event.kind === "words") lastWords = event.text;
     if (event.kind !== "prompt" && event.kind !== "interjection") continue;
+    if (isOwnCommand(event.text)) {
+      if (event.kind === "prompt") [lastWords, turn] = ["", ""];
+      continue;
+    }
     const text = TASK.exec(event.text)?.[1] ?? event.text;
     const question = event.kind === "prompt" ? questionAnswered(text, lastWords) : event.question;
     if (event.kind === "prompt") turn = text;
@@ -75,7 +127,7 @@ export function requestsIn({ events }: Pick<Story, "events">): Request[] {
 
 /** Whether a reader learns anything from it. "thanks" says nothing, and nor does "yes" with no question. */
 export function isWorthShowing({ text, question }: Request): boolean {
-  return question !== undefined || namingWords(text) > 0 || CHORE.test(text);
+  return question !== undefined || namingWords(text).length > 0 || CHORE.test(text);
 }
 
 function questionAnswered(reply: string, words: string): string | undefined {
@@ -89,7 +141,7 @@ function questionAnswered(reply: string, words: string): string | undefined {
   if (!asking && !(isReply && !saysSomething(reply) && OFFERS.test(words))) return undefined;
   // "Shall I do that?" needs the words before it.
   const upToQuestion = oneLine(lines.slice(0, asking ? lines.lastIndexOf(asking) + 1 : undefined).join(" "));
-  return asking && namingWords(asking) >= 4
+  return asking && namingWords(asking).length >= 4
     ? lastPart(oneLine(asking), QUESTION_CHARACTERS)
     : lastPart(upToQuestion, QUESTION_CHARACTERS);
 }
@@ -140,7 +192,7 @@ export function rulesIn(text: string): string[] {
     .filter((sentence) => sentence.length <= RULE_CHARACTERS && !/[?:]$/.test(sentence))
     .filter((sentence) => {
       const plain = sentence.replaceAll("’", "'").replaceAll("*", "");
-      return (LASTING.test(plain) || ORDER.test(plain)) && namingWords(plain) >= 2;
+      return (LASTING.test(plain) || ORDER.test(plain)) && namingWords(plain).length >= 2;
     });
 }
 

@@ -12,7 +12,7 @@ export function adviceText(
   { fork, agent }: { fork?: boolean; agent?: string } = {},
   stream = process.stdout as NodeJS.WriteStream,
 ): string {
-  const goal = goalOfSession(sources.story);
+  const goal = goalOfSession(sources);
   const facts = [
     `idle for ${formatSeconds(figures.idleSeconds)}`,
     ...(figures.contextTokens > 0 ? [`${formatTokens(figures.contextTokens)} tokens of context`] : []),
