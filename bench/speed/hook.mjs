@@ -39,8 +39,9 @@ export function measure({ home, repository }) {
 
   const idle = {
     "after a tool": ["PostToolUse", { tool_response: { stdout: "x".repeat(10_000) } }],
-    "at a stop": ["Stop"],
     "at a prompt": ["UserPromptSubmit", { prompt: "What does this function do?" }],
+    "at a stop": ["Stop"],
+    "before a tool of the MCP server": ["PreToolUse", { tool_use_id: "toolu_1" }],
     "at a sub-agent's stop": ["SubagentStop", { agent_type: "Explore", last_assistant_message: "Found it." }],
     "at a session's end": ["SessionEnd"],
     "at a start where Lineage is not used": ["SessionStart", { cwd: unused }],

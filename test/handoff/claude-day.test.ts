@@ -15,10 +15,16 @@ const PAGES = Array.from({ length: 10 }, (_, n) => `src/page${n}.txt`);
 
 /** "Fix N" is a typo, mended in turn by each kind of tool. "Build N" is a hundred lines. "Read" fills the context. */
 function script({ prompt }) {
+  if (prompt.includes("Hand this work off"))
+    return [
+      use("mcp__lineage__handoff", { state: "Half.", why_stopped: "Late.", commit: true }),
+      { text: "Handed off." },
+    ];
   const [verb, n] = prompt.split(" ");
   const done = { text: `Finished ${prompt}.` };
   if (verb === "Read") return [{ ...done, padding: 120_000 }];
   if (verb === "Build") return [writeFile(`src/feature${n}.txt`, "line\n".repeat(100)), done];
+  if (verb === "Enter") return [use("EnterWorktree", { name: "side" }), bash("echo new > side.txt"), done];
   if (verb !== "Fix") return [done];
   const file_path = PAGES[n];
   if (n % 2) return [bash(`echo 'the page' > ${file_path}`), done];
@@ -66,6 +72,30 @@ test("a day of ten small edits is not interrupted, and the next session is told 
   expect(model.requests.at(-1).body).toMatch(
     new RegExp(`left no handoff.*page7.txt and 2 more.*Fix 9.*continue ${model.requests[0].session} --brief`),
   );
+});
+
+slowTest("/handoff follows the session through /clear, and into a worktree", async (context) => {
+  const { project, model } = await withHooks(context);
+  const terminal = await openClaude(project, "--mcp-config", ".mcp.json", "--allowedTools", "Bash");
+  const handOffHere = async () => {
+    await terminal.send("/handoff");
+    await terminal.shows(/Handed off\.[^]*· done/);
+  };
+  await handOffHere();
+  const main = project.git("rev-parse", "main");
+  await terminal.send("/clear");
+  await expect.poll(() => terminal.screen(), { timeout: 20_000 }).not.toContain("Handed off");
+  await work(terminal, "Enter it");
+  const { session } = model.requests.at(-1);
+  expect(session).not.toBe(model.requests[0].session);
+  expect(project.read(`.git/worktrees/side/lineage/sessions/${session}.json`)).toContain('"path":"side.txt"');
+
+  await handOffHere();
+  const { text } = model.requests.findLast(({ toolResult }) => toolResult).toolResult;
+  expect(text).toContain("Wrote");
+  expect(text).not.toContain("supersedes");
+  expect(project.git("rev-parse", "main")).toBe(main);
+  expect(project.git("show", "worktree-side")).toContain(`"session":"${session}"`);
 });
 
 slowTest("a day with one sizeable piece of work is asked exactly once", async (context) => {

@@ -4,7 +4,7 @@ import { linesOf, uncovered, withTurn } from "../../src/handoff/core/session-wor
 import { isBareFailure } from "../../src/handoff/core/subagent.ts";
 import { unreportedWorkText } from "../../src/handoff/core/unreported-text.ts";
 import { reasonsToAsk } from "../../src/handoff/core/when-to-ask.ts";
-import { deservesWarning, mayNeedWarning } from "../../src/handoff/core/when-to-warn.ts";
+import { deservesWarning, isWorthHolding, mayNeedWarning } from "../../src/handoff/core/when-to-warn.ts";
 
 const TYPO = {
   level: "ask",
@@ -23,7 +23,8 @@ test.each([
   ["a change across six files", { turnFiles: 6, work: { lines: 6 } }, ["sizeable"]],
   ["work that was asked about", { ...BIG, asked: true, isContextFull: true }, []],
   ["work that was handed off unasked", { turnFiles: 9, work: null }, []],
-  ["a little work in a full context", { turnFiles: 0, isContextFull: true }, ["full"]],
+  ["a typo in a full context", { isContextFull: true }, []],
+  ["some work in a full context", { turnFiles: 0, work: { lines: 20 }, isContextFull: true }, ["full"]],
   ["a full context with no work", { turnFiles: 0, work: null, isContextFull: true }, []],
   ["kept code", { keptEdits: 1 }, ["kept"]],
   ["kept code, after a handoff with no decision", { keptEdits: 1, work: null, asked: true }, ["kept"]],
@@ -85,6 +86,17 @@ test.each([
   ["a night", 900, 200_000, { at: -1500 * MINUTE, contextTokens: 150_000 }, true],
 ])("advice before the prompt after %s", (_, minutes, contextTokens, warned, wanted) => {
   expect(mayNeedWarning({ at: -minutes * MINUTE, contextTokens, cacheSeconds: 300 }, warned, 0)).toBe(wanted);
+});
+
+test.each([
+  ["Go on", 60, 100_000, true],
+  ["Go on", 59, 400_000, false],
+  ["Go on", 600, 99_000, false],
+  ["/handoff going home", 600, 400_000, false],
+  ["$handoff", 600, 400_000, false],
+  ["<task-notification>", 600, 400_000, false],
+])("holding %j back after %i minutes, with %i tokens", (prompt, minutes, contextTokens, held) => {
+  expect(isWorthHolding({ at: 0, contextTokens }, prompt, minutes * MINUTE)).toBe(held);
 });
 
 test("a short prompt is kept with the last that said something, and a notification is not kept", () => {

@@ -47,7 +47,11 @@ test("the rules name the test command, once, and go without a trace", async () =
   project.commit({ "CLAUDE.md": "# Ours\n" });
   await project.exits(0, "install", "rules");
   expect(project.read("CLAUDE.md")).toContain(`\`${TEST}\` passes`);
+  expect(project.read("CLAUDE.md")).toMatch(/small edit.*needs no handoff.*leave sizeable work unfinished/);
   expect((await project.json("install", "rules")).changed).toEqual([]);
+  project.commit({ "lineage.yaml": `${project.read("lineage.yaml")}hooks: strict\n` });
+  await project.exits(0, "install", "rules");
+  expect(project.read("CLAUDE.md")).toContain("whenever you have changed code");
 
   await project.exits(0, "install", "claude");
   for (const part of ["rules", "claude"]) await project.exits(0, "install", part, "--remove");

@@ -1,5 +1,5 @@
 import { execFileSync, spawnSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parse } from "smol-toml";
@@ -7,14 +7,14 @@ import { expect, onTestFinished, test } from "vitest";
 import { findAgentParts } from "../../src/handoff/install/agent-parts.ts";
 
 test.each(["claude", "codex"])(
-  "%s finds the project's own copy from a subfolder, and is silent once node_modules is gone",
+  "%s finds the project's own copy from a subfolder, then the one on PATH, and is silent with neither",
   (agent) => {
     const root = mkdtempSync(join(tmpdir(), "lineage local copy "));
     onTestFinished(() => rmSync(root, { recursive: true }));
     for (const folder of ["node_modules/.bin", "src"]) mkdirSync(join(root, folder), { recursive: true });
     writeFileSync(join(root, "node_modules/.bin/lineage"), '#!/bin/sh\necho "$@"\n', { mode: 0o755 });
     const env = {
-      PATH: process.env.PATH,
+      PATH: `${join(root, "global")}:/usr/bin:/bin`,
       HOME: root,
       ...(agent === "claude" && { CLAUDE_PROJECT_DIR: root }),
     };
@@ -32,7 +32,10 @@ test.each(["claude", "codex"])(
     expect(shell(servers.lineage.args)).toBe("mcp\n");
     expect(hooks.remove(hooks.add(""))).toBe("");
 
-    rmSync(join(root, "node_modules"), { recursive: true });
+    renameSync(join(root, "node_modules/.bin"), join(root, "global"));
+    expect([shell(hook), shell(servers.lineage.args)]).toEqual([`hook ${agent}\n`, "mcp\n"]);
+
+    rmSync(join(root, "global"), { recursive: true });
     expect(shell(hook)).toBe("");
     const messages = '{"method":"notifications/initialized"}\n{"id":"a","method":"tools/list"}\n';
     expect(JSON.parse(shell(servers.lineage.args, messages))).toMatchObject({

@@ -14,3 +14,17 @@ test("a misspelt field is refused by name, and no entry is written", async () =>
   expect(sandbox.has(".lineage")).toBe(false);
   expect(await callTool(sandbox, "handoff", done)).toContain("Wrote .lineage/log/");
 });
+
+test("a call is filed under the thread that Codex names, and with no hook's word takes over nobody's work", async () => {
+  const sandbox = plainRepository();
+  sandbox.env.CLAUDE_CODE_SESSION_ID = "cleared";
+  const stop = { state: "Half.", why_stopped: "Late." };
+  await callTool(sandbox, "handoff", stop, { threadId: "codex-1" });
+  expect(await callTool(sandbox, "handoff", stop, { threadId: "codex-1" })).toContain("supersedes");
+  await callTool(sandbox, "handoff", stop);
+  const unknown = await callTool(sandbox, "handoff", stop, { "claudecode/toolUseId": "toolu_1" });
+  expect(unknown).toContain("Wrote");
+  expect(unknown).not.toContain("supersedes");
+  sandbox.git("add", "-A");
+  expect(sandbox.git("grep", "-l", '"session":"codex-1"').split("\n")).toHaveLength(2);
+});

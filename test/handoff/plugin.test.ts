@@ -74,6 +74,7 @@ async function tryInClaude(flags, server) {
   expect(model.requests[0].prompt).toContain("mind the worker");
   expect(model.requests[1].toolResult.isError, model.requests[1].toolResult.text).toBe(false);
   expect(project.git("status", "--porcelain")).toBe("");
+  expect(project.git("show", "HEAD")).toContain(`"session":"${model.requests[0].session}"`);
 
   await askClaude(project, "/pickup the column $(touch ran) !`touch ran`");
   expect(model.requests[2].prompt).toContain("the column $(touch ran)");
@@ -101,6 +102,18 @@ const IN_CLAUDE = "Claude Code has the hooks, the tools and both commands, and n
 test(`with the plugin, ${IN_CLAUDE}`, () => tryInClaude(["--plugin"], "plugin_lineage_lineage"));
 test(`with a project's files, ${IN_CLAUDE}`, () => tryInClaude([], "lineage"));
 slowTest(`with the user's files, ${IN_CLAUDE}`, () => tryInClaude(["--user"], "lineage"));
+
+for (const first of ["--user", "--plugin"])
+  slowTest(`the status line stays when ${first} goes and the other remains`, async () => {
+    const { project } = await claudeProject({}, () => []);
+    await install(project, "claude", ["--plugin"]);
+    await project.exits(0, "install", "claude", "--user");
+    const settings = () => readFileSync(join(project.home, ".claude/settings.json"), "utf8");
+    await project.exits(0, "install", "claude", first, "--remove");
+    expect(settings()).toContain("statusLine");
+    for (const flag of ["--user", "--plugin"]) await project.exits(0, "install", "claude", flag, "--remove");
+    expect(settings()).not.toContain("statusLine");
+  });
 
 slowTest("the sessions of a run get none of the installed tools or commands", async () => {
   const { project, model } = await claudeProject({}, ({ prompt }) => [
@@ -174,6 +187,7 @@ async function tryInCodex(flags, prefix) {
   expect(model.requests[0].body).toContain("One task a session");
   expect(project.git("log", "--format=%s")).not.toContain("Sandboxed");
   expect(project.git("show", "HEAD")).toContain("THE-REASON");
+  expect(project.git("show", "HEAD")).toContain(`"session":"${model.requests[0].session}"`);
   expect(project.git("status", "--porcelain")).toBe("");
 
   const picked = (await ask(`${prefix}pickup the column`)).findLast(({ item }) => item?.tool === "pickup");

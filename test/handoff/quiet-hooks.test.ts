@@ -1,7 +1,9 @@
 // What the hooks do at their usual level, and at the others, on events as Claude Code sends them.
-import { readdirSync, readFileSync } from "node:fs";
+import { spawnSync } from "node:child_process";
+import { readdirSync, readFileSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { slowTest } from "../support/full.ts";
 import { Sandbox } from "../support/project.ts";
 import { handOff, hook, migrating, plainRepository } from "./support.ts";
 
@@ -66,15 +68,74 @@ test("a handoff within the turn covers what came before it, and not what came af
   expect(await start(sandbox, "s2")).toContain(": after.txt (not committed)");
 });
 
-test("a context near its end is asked about its small edits once, even at a turn that only talks", async () => {
+test("a context near its end is asked about twenty lines, even at a turn that only talks, and not about a typo", async () => {
   const sandbox = plainRepository();
   const edit = (text) => () => sandbox.write({ "app.txt": text });
   const full = transcript(sandbox, 160_000, 0);
   const roomy = { ...full, context_window: { context_window_size: 1_000_000 } };
-  expect(await turn(sandbox, edit("one\n"), roomy)).toBeNull();
+  expect(await turn(sandbox, edit("one\n".repeat(20)), roomy)).toBeNull();
   expect((await hook(sandbox, "Stop", full)).reason).toContain("near its end");
   await handOffAs(sandbox, "s1", "--state", "Mended", "--done");
   expect(await turn(sandbox, edit("three\n"), full)).toBeNull();
+});
+
+test("a turn that ran no tool is not given another's edit, and its prompt is masked at its stop", async () => {
+  const sandbox = plainRepository();
+  await sandbox.exits(0, "install", "claude");
+  const secret = `ghp_${"a1B2c3".repeat(6)}`;
+  expect(
+    await turn(sandbox, () => sandbox.write({ "theirs.txt": LONG }), { prompt: `Is ${secret} valid?` }),
+  ).toBeNull();
+  expect(sandbox.read(".git/lineage/sessions/s1.json")).toContain("Is [masked] valid?");
+  const answer = await turn(sandbox, () => {
+    sandbox.write({ "mine.txt": LONG });
+    return hook(sandbox, "PostToolUse");
+  });
+  expect(answer.reason).toMatch(
+    /changed mine.txt with.*If you did not make this edit, leave it and tell the user/s,
+  );
+});
+
+slowTest("what git moves or brings in is not sizeable work, and leaves the one ask for what is", async () => {
+  const names = ["a", "b", "c", "d"];
+  const sandbox = plainRepository(Object.fromEntries(names.map((name) => [`old/${name}`, `${name}${LONG}`])));
+  const shell = (command) =>
+    turn(sandbox, () => spawnSync("/bin/sh", ["-c", command], { cwd: sandbox.root, env: sandbox.env }));
+  sandbox.git("switch", "-qc", "mate");
+  sandbox.commit({ "clash.txt": LONG, "theirs.txt": LONG });
+  sandbox.git("switch", "-q", "main");
+  sandbox.commit({ "clash.txt": "ours\n" });
+  expect(await shell("git merge mate")).toBeNull();
+  expect(sandbox.read("clash.txt")).toContain("<<<<<<<");
+  sandbox.git("merge", "--abort");
+
+  sandbox.write({ "clash.txt": LONG.repeat(9), "notes.txt": LONG });
+  for (const command of [
+    "git stash -u",
+    "git stash pop",
+    "git mv old new; echo more >> new/a; git commit -qam Move",
+  ])
+    expect(await shell(command), command).toBeNull();
+  expect(
+    await turn(sandbox, () => renameSync(join(sandbox.root, "new"), join(sandbox.root, "newer"))),
+  ).toBeNull();
+  expect(await turn(sandbox, () => sandbox.write({ "scratch.txt": "x\n".repeat(50) }))).toBeNull();
+  expect(await shell("git clean -f scratch.txt")).toBeNull();
+  expect(await turn(sandbox, () => sandbox.write({ "real.txt": "x\n".repeat(30) }))).toBeNull();
+  expect((await shell("git show HEAD:clash.txt > big.txt")).reason).toContain("about 931 lines");
+});
+
+test("a teammate's change to kept code is not put down to the session that merges it", async () => {
+  const project = migrating();
+  await handOff(project);
+  project.git("switch", "-qc", "mate");
+  project.commit({ "src/compat.txt": "theirs\n" });
+  project.git("switch", "-q", "main");
+  await start(project, "s1");
+  project.git("merge", "-q", "mate");
+  expect([await hook(project, "PostToolUse"), await hook(project, "Stop")]).toEqual([null, null]);
+  project.write({ "src/compat.txt": "" });
+  expect(contextOf(await hook(project, "PostToolUse"))).toContain("If you did not make this edit");
 });
 
 test("work with no handoff is told to the next session, masked, until it is covered or undone", async () => {
@@ -124,7 +185,7 @@ test("an edit to kept code is told once, and asked about once, unless the user m
 
   project.write({ "src/compat.txt": "" });
   const told = await hook(project, "PostToolUse");
-  expect(contextOf(told)).toMatch(/because a worker writes it.*--resolves.*--decision/);
+  expect(contextOf(told)).toMatch(/because a worker writes it.*--decision.*--resolves/);
   expect([told.decision, told.systemMessage]).toEqual([undefined, expect.stringContaining("src/compat.txt")]);
   project.write({ "src/compat.txt": "again\n" });
   expect(await hook(project, "PostToolUse")).toBeNull();

@@ -49,7 +49,7 @@ test.each([
     "09:05",
   ],
   ["nothing, if no reply was cached", [reply("09:00", { input_tokens: 9 })], undefined],
-  ["nothing beyond the last megabyte", [reply("09:00", WROTE), "x".repeat(1_000_000)], undefined],
+  ["nothing beyond the last two megabytes", [reply("09:00", WROTE), "x".repeat(2_000_000)], undefined],
 ])("after a resume, the expiry comes from %s", (_, lines, expiry) => {
   const transcript_path = join(scratchFolder(), "session.jsonl");
   writeFileSync(transcript_path, lines.join("\n"));

@@ -7,8 +7,8 @@ import { join } from "node:path";
 import { quoted } from "../../core/text.ts";
 import type { TurnRequest } from "../agent.ts";
 
-/** Claude Code replaces a hook's text of over about 10 kB with a preview, so a long list takes several hooks. */
-const MAX_BYTES = 9000;
+/** Claude Code replaces a hook's text of over about 10 kB with a 2 kB preview. */
+export const MAX_HOOK_BYTES = 9000;
 const HEADING = "These still stand in the project's work log. Leave in place what they say to keep.";
 
 /** Writes the hooks' texts into the turn's scratch folder. Returns the `hooks` setting, if there is anything to repeat. */
@@ -22,10 +22,11 @@ export function writeCompactionHooks({ keeps, scratch }: TurnRequest): object | 
   return { SessionStart: [{ matcher: "compact", hooks }] };
 }
 
+/** A long list takes several hooks. */
 function piecesOf(text: string): string[] {
   const pieces: string[] = [];
   for (const line of text.split("\n")) {
-    const fits = pieces.length > 0 && Buffer.byteLength(pieces.at(-1) + line) < MAX_BYTES;
+    const fits = pieces.length > 0 && Buffer.byteLength(pieces.at(-1) + line) < MAX_HOOK_BYTES;
     pieces.push(fits ? `${pieces.pop()}\n${line}` : line);
   }
   return pieces;

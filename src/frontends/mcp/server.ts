@@ -3,7 +3,7 @@
  * only if the user has trusted it.
  */
 import { randomUUID } from "node:crypto";
-import { type CallToolResult, McpServer } from "@modelcontextprotocol/server";
+import { type CallToolResult, McpServer, type ServerContext } from "@modelcontextprotocol/server";
 import { z } from "zod";
 import { findCallingSession } from "../../agents/session-id.ts";
 import { runCommand } from "../../core/human-decision.ts";
@@ -14,6 +14,7 @@ import { type Checkout, openCheckout, requireConfig } from "../../handoff/checko
 import { draftSchema } from "../../handoff/core/draft.ts";
 import { searchText } from "../../handoff/core/search-hits.ts";
 import { exitText, runExitCheck } from "../../handoff/exit.ts";
+import { type McpCaller, takeMcpCall } from "../../handoff/hooks/mcp-calls.ts";
 import { pickUp } from "../../handoff/pickup.ts";
 import { pickupText } from "../../handoff/pickup-text.ts";
 import { handoffText, recordHandoff } from "../../handoff/record.ts";
@@ -36,21 +37,29 @@ export function createServer(directory: string, version: string, stopping: Abort
     },
   );
 
-  // An agent starts a server for each session, so one that does not name its session is still told from the others.
-  const session = findCallingSession() ?? randomUUID();
+  const connection = findCallingSession() ?? randomUUID();
+
+  /** A client that says nothing of its session has one for each connection. */
+  const findCaller = ({ threadId, "claudecode/toolUseId": toolUse }: Record<string, unknown>): McpCaller => {
+    // With no word from a hook, the session that started this server may be over, so the call is taken for a stranger's.
+    if (typeof toolUse === "string")
+      return takeMcpCall(directory, toolUse) ?? { directory, session: randomUUID() };
+    return { directory, session: typeof threadId === "string" ? threadId : connection };
+  };
 
   /**
    * Runs one tool call. It opens the checkout anew, since the configuration may have changed. The SDK reports
    * a thrown error.
    */
   const answer = async (
-    cancelled: AbortSignal,
+    request: ServerContext["mcpReq"],
     work: (checkout: Checkout) => Promise<{ text: string; isError?: boolean }>,
   ): Promise<CallToolResult> => {
     const notices: string[] = [];
-    const signal = AbortSignal.any([stopping, cancelled]);
+    const signal = AbortSignal.any([stopping, request.signal]);
+    const { directory: folder, session } = findCaller(request._meta ?? {});
     const { text, isError } = await work(
-      await openCheckout(directory, { typed: false, signal, session, notice: (each) => notices.push(each) }),
+      await openCheckout(folder, { typed: false, signal, session, notice: (each) => notices.push(each) }),
     );
     return { content: [{ type: "text", text: mask([text, ...notices].join("\n\n")) }], isError };
   };
@@ -65,7 +74,7 @@ export function createServer(directory: string, version: string, stopping: Abort
       }),
     },
     (input, { mcpReq }) =>
-      answer(mcpReq.signal, async (checkout) => ({ text: pickupText(await pickUp(checkout, input.task)) })),
+      answer(mcpReq, async (checkout) => ({ text: pickupText(await pickUp(checkout, input.task)) })),
   );
   server.registerTool(
     "search",
@@ -86,7 +95,7 @@ export function createServer(directory: string, version: string, stopping: Abort
       annotations: { readOnlyHint: true },
     },
     (input, { mcpReq }) =>
-      answer(mcpReq.signal, async (checkout) => ({ text: searchText(await searchLog(checkout, input)) })),
+      answer(mcpReq, async (checkout) => ({ text: searchText(await searchLog(checkout, input)) })),
   );
   server.registerTool(
     "next_task",
@@ -95,8 +104,7 @@ export function createServer(directory: string, version: string, stopping: Abort
       inputSchema: z.object({}),
       annotations: { readOnlyHint: true },
     },
-    (_, { mcpReq }) =>
-      answer(mcpReq.signal, async (checkout) => ({ text: await describeNextTask(checkout) })),
+    (_, { mcpReq }) => answer(mcpReq, async (checkout) => ({ text: await describeNextTask(checkout) })),
   );
   server.registerTool(
     "handoff",
@@ -109,7 +117,7 @@ export function createServer(directory: string, version: string, stopping: Abort
       }),
     },
     ({ task: name, commit, ...draft }, { mcpReq }) =>
-      answer(mcpReq.signal, async (checkout) => {
+      answer(mcpReq, async (checkout) => {
         const handoff = await recordHandoff(checkout, { draft, task: name, commit });
         return { text: handoffText(handoff), isError: handoff.entry === null };
       }),
@@ -121,8 +129,7 @@ export function createServer(directory: string, version: string, stopping: Abort
         "Whether it is safe to stop: tests green, work committed, nothing half-done, handoff written.",
       inputSchema: z.object({}),
     },
-    (_, { mcpReq }) =>
-      answer(mcpReq.signal, async (checkout) => ({ text: exitText(await runExitCheck(checkout)) })),
+    (_, { mcpReq }) => answer(mcpReq, async (checkout) => ({ text: exitText(await runExitCheck(checkout)) })),
   );
   server.registerTool(
     "needs_you",
@@ -132,7 +139,7 @@ export function createServer(directory: string, version: string, stopping: Abort
       annotations: { readOnlyHint: true },
     },
     (_, { mcpReq }) =>
-      answer(mcpReq.signal, async (checkout) => {
+      answer(mcpReq, async (checkout) => {
         requireConfig(checkout);
         const { needs } = await readStatus({ directory, notice: checkout.notice });
         return { text: JSON.stringify({ needs_you: needs }) };
@@ -146,7 +153,7 @@ export function createServer(directory: string, version: string, stopping: Abort
       inputSchema: z.strictObject({ task: z.string().describe("A task's id"), text: z.string() }),
     },
     (input, { mcpReq }) =>
-      answer(mcpReq.signal, async ({ notice }) => {
+      answer(mcpReq, async ({ notice }) => {
         const { json, recipient } = await submitDecision(
           { directory, notice },
           input.task,

@@ -9,11 +9,7 @@ interface Manner {
 }
 
 /** `lineage` is how the command is started in this project. `test` is null when there is no test command. */
-export function twoRules(
-  lineage: string,
-  test: string | null,
-  { level, canCommit }: Manner = { level: "strict", canCommit: true },
-): string {
+export function twoRules(lineage: string, test: string | null, { level, canCommit }: Manner): string {
   const green = test === null ? "the project's tests pass" : `${code(test)} passes`;
   if (level !== "strict")
     return [

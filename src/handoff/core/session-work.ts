@@ -34,7 +34,7 @@ export function withTurn(work: SessionWork | null, turn: SessionWork): SessionWo
 
 /** A manifest or a lock file counts as one line, since a tool writes most of it. */
 export function linesOf({ files }: SessionWork): number {
-  return files.reduce((sum, { path, lines }) => sum + (isManifest(path) ? 1 : lines), 0);
+  return files.reduce((sum, { path, lines }) => sum + (isManifest(path) ? Math.min(1, lines) : lines), 0);
 }
 
 /**

@@ -3,18 +3,19 @@ import type { HookLevel } from "../../core/hook-level.ts";
 
 /** Work is sizeable with this many changed lines in all, or this many files in one turn. */
 const SIZEABLE = { lines: 60, turnFiles: 6 };
+/** Less than this is a small edit, however full the context is. */
+const SMALL_LINES = 20;
 /** A little short of where the agents compact a context by themselves. */
 const NEARLY_FULL = 0.75;
 
 export interface StopFacts {
   level: HookLevel;
-  /** How many files this turn changed. */
+  /** How many files this turn changed. Unless the level is strict, one that was only moved or put back does not count. */
   turnFiles: number;
   /** What the session has changed in all its turns that no handoff covers. */
   work: { lines: number } | null;
   /** Whether it has been asked about this piece of work. */
   asked: boolean;
-  /** Whether its context is nearly full, and it has not been asked since. */
   isContextFull: boolean;
   /** How many keeps it has changed with no decision, and has not been asked about. */
   keptEdits: number;
@@ -30,8 +31,12 @@ export function reasonsToAsk(facts: StopFacts): AskReason[] {
   const reasons: AskReason[] = keptEdits > 0 ? ["kept"] : [];
   if (!work || asked) return reasons;
   if (work.lines >= SIZEABLE.lines || turnFiles >= SIZEABLE.turnFiles) reasons.push("sizeable");
-  if (isContextFull) reasons.push("full");
+  if (isContextFull && !isSmall(work.lines)) reasons.push("full");
   return reasons;
+}
+
+export function isSmall(lines: number): boolean {
+  return lines < SMALL_LINES;
 }
 
 export function isNearlyFull(contextTokens: number, windowTokens: number): boolean {

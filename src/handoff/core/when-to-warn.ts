@@ -4,6 +4,7 @@ import type { MemoryChoice } from "../../core/memory/choose.ts";
 /** Below this, a context costs about as much to send again as a new session costs to start. */
 const CHEAP_TOKENS = 60_000;
 const DEAR_TOKENS = 100_000;
+const HOUR_MS = 3_600_000;
 const DAY_MS = 86_400_000;
 const UNTRUE = new Set(["too-old", "refuted", "reversed"]);
 
@@ -24,9 +25,14 @@ export function deservesWarning({ use, reasons }: MemoryChoice, isWarm: boolean,
   return tokens >= CHEAP_TOKENS || reasons.some(({ code }) => UNTRUE.has(code));
 }
 
-/** Whether a prompt is worth holding back. */
 export function isDear(contextTokens: number): boolean {
   return contextTokens >= DEAR_TOKENS;
+}
+
+/** Whether a prompt is worth holding back. A command or a skill is not: it may be the very handoff that is advised. */
+export function isWorthHolding({ at, contextTokens }: ContextAt, prompt: string, now: number): boolean {
+  // The agent's own notifications come as prompts in tags.
+  return isDear(contextTokens) && now - at >= HOUR_MS && !/^\s*[/$<]/.test(prompt);
 }
 
 /**

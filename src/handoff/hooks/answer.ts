@@ -4,22 +4,22 @@ import { isBareFailure, SUBAGENT_RULE } from "../core/subagent.ts";
 import type { HookCall } from "./call.ts";
 import { claimEvent } from "./claim.ts";
 import { block, type HookAnswer, inform } from "./event.ts";
-import { haveKeptFilesChanged } from "./keep-watch.ts";
 import { findHookLevel } from "./level.ts";
+import { noteMcpCall } from "./mcp-calls.ts";
 import { findPlace, usesLineage } from "./place.ts";
-import { createSessionFolder, noteToolUse, sessionFile } from "./session-files.ts";
-import { beginTurn, endSession, endTurn } from "./turns.ts";
+import { createSessionFolder, sessionFile } from "./session-files.ts";
+import { beginTurn, endSession, endTool, endTurn } from "./turns.ts";
 
 interface Caller extends Omit<HookCall, "place" | "level"> {
   /** The event as it was sent. */
   input: string;
-  /** Whether this copy of the hooks is called in every folder, as a plugin's is. */
-  everywhere: boolean;
 }
 
-export async function answerEvent({ input, everywhere, ...caller }: Caller): Promise<HookAnswer> {
-  const { event } = caller;
+export async function answerEvent({ input, ...caller }: Caller): Promise<HookAnswer> {
+  const { event, everywhere } = caller;
   const place = findPlace(event.directory);
+  // At any level, since the session has called Lineage itself.
+  if (place && event.name === "PreToolUse") noteMcpCall(place, event);
   if (!place || (everywhere && !usesLineage(place))) return null;
   const { level, complaint } = await findHookLevel(place);
   if (level === "off") return null;
@@ -35,8 +35,7 @@ export async function answerEvent({ input, everywhere, ...caller }: Caller): Pro
       return beginTurn(call);
     case "PostToolUse":
     case "PostToolUseFailure":
-      noteToolUse(place, event.session);
-      return haveKeptFilesChanged(call) ? (await import("./kept.ts")).tellOfKeptEdits(call) : null;
+      return endTool(call);
     case "Stop":
       return endTurn(call);
     case "SessionEnd":

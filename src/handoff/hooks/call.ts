@@ -9,6 +9,8 @@ export interface HookCall {
   event: HookEvent;
   place: Place;
   level: HookLevel;
+  /** Whether this copy of the hooks is called in every folder, as a plugin's is. */
+  everywhere: boolean;
   signal: AbortSignal;
   /**
    * What to tell the user about going on with this transcript's session, or null if there is nothing against it. It

@@ -9,6 +9,8 @@ export interface HookEvent {
   /** Why a session started: startup, clear, resume, fork or compact. */
   source: string;
   prompt: string;
+  /** The id of a call of a tool. */
+  toolUse: string;
   /** Whether this stop follows one that a hook blocked. */
   askedAlready: boolean;
   /** Empty for the sub-agent that compacts a conversation. */
@@ -43,6 +45,7 @@ export function parseHookEvent(json: string): HookEvent {
     transcript: text("transcript_path"),
     source: text("source"),
     prompt: text("prompt"),
+    toolUse: text("tool_use_id"),
     askedAlready: fields.stop_hook_active === true,
     agentType: text("agent_type"),
     lastMessage: text("last_assistant_message"),

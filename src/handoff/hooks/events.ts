@@ -4,7 +4,7 @@ import type { HookedAgent } from "../../agents/registry.ts";
 export interface HookSetting {
   /** The seconds that the hook may take. */
   timeout: number;
-  /** The tools after which it is called. */
+  /** The tools for which it is called. */
   matcher?: string;
 }
 
@@ -19,10 +19,19 @@ const SHARED = {
   SessionEnd: { timeout: 3 },
 };
 
-const AFTER_CLAUDE_EDITS = { timeout: 30, matcher: "Edit|MultiEdit|Write|NotebookEdit|Bash|PowerShell" };
+/** Any server's tool may edit. */
+const AFTER_CLAUDE_EDITS = {
+  timeout: 30,
+  matcher: "Edit|MultiEdit|Write|NotebookEdit|Bash|PowerShell|EnterWorktree|mcp__.*",
+};
 
 export const HOOK_EVENTS: Record<HookedAgent, Record<string, HookSetting>> = {
-  // A command that edits a file and then fails is reported only as a failure.
-  claude: { ...SHARED, PostToolUse: AFTER_CLAUDE_EDITS, PostToolUseFailure: AFTER_CLAUDE_EDITS },
-  codex: { ...SHARED, PostToolUse: { timeout: 30, matcher: "Bash|apply_patch" } },
+  claude: {
+    ...SHARED,
+    PreToolUse: { timeout: 30, matcher: "mcp__(plugin_lineage_)?lineage__.*" },
+    PostToolUse: AFTER_CLAUDE_EDITS,
+    // A command that edits a file and then fails is reported only as a failure.
+    PostToolUseFailure: AFTER_CLAUDE_EDITS,
+  },
+  codex: { ...SHARED, PostToolUse: { timeout: 30, matcher: "Bash|apply_patch|mcp__.*" } },
 };

@@ -12,20 +12,31 @@ import { errorCode } from "../../system/input-error.ts";
 import type { Checkout } from "../checkout.ts";
 import { ASK_FIRST } from "../core/rules.ts";
 import { findInvocation } from "../install/invocation.ts";
+import { findBroughtIn } from "./brought-in.ts";
 import type { HookCall } from "./call.ts";
 import { type HookAnswer, inform } from "./event.ts";
 import { hasChanged, readKeepWatch, readLogStamp, watchFiles } from "./keep-watch.ts";
 import { openForHook } from "./open.ts";
-import { sessionFile } from "./session-files.ts";
+import { readRecord, sessionFile } from "./session-files.ts";
+import { takeSnapshot } from "./snapshot.ts";
 
 const MAX_SHOWN = 8;
+
+/** A turn's changes include those that a person or another session made while it ran. */
+export const IF_NOT_YOURS = "If you did not make this edit, leave it and tell the user.";
 
 export async function tellOfKeptEdits(call: HookCall): Promise<HookAnswer> {
   const { place, event } = call;
   const [watch, log] = [readKeepWatch(call), readLogStamp(place)];
   const checkout = await openForHook(call);
   const entries = await checkout.log.readCurrent();
-  const edits = await findKeptEditsAmong(checkout, entries, (path) => hasChanged(place, watch, path));
+  const { changes } = takeSnapshot(place, readRecord(place, event.session).snapshot);
+  const broughtIn = changes && (await findBroughtIn(checkout.repository, place, changes));
+  const edits = await findKeptEditsAmong(
+    checkout,
+    entries,
+    (path) => hasChanged(place, watch, path) && !broughtIn?.has(path),
+  );
   const untold = edits.filter(({ keep }) => markAsTold(call, keep));
   await watchKeeps(call, checkout, entries, log);
   if (untold.length === 0) return null;
@@ -34,7 +45,7 @@ export async function tellOfKeptEdits(call: HookCall): Promise<HookAnswer> {
   );
   return inform(
     event,
-    [keptEditsText(checkout, untold), ...(checkout.trusted ? [] : [ASK_FIRST])].join("\n"),
+    [keptEditsText(checkout, untold), IF_NOT_YOURS, ...(checkout.trusted ? [] : [ASK_FIRST])].join("\n"),
     `Lineage: kept code has changed: ${listed(forUser)}`,
   );
 }

@@ -14,7 +14,7 @@ export async function findHookLevel(place: Place): Promise<{ level: HookLevel; c
   const sources = {
     LINEAGE_HOOKS: () => process.env.LINEAGE_HOOKS,
     "git's lineage.hooks": () => readGitSetting(place),
-    "lineage.yaml's hooks": () => readTeamSetting(place),
+    "lineage.yaml's hooks": () => readTeamLevel(place.root),
   };
   let complaint: string | undefined;
   for (const [source, read] of Object.entries(sources)) {
@@ -44,7 +44,7 @@ function readIfThere(file: string): string {
   return existsSync(file) ? readFileSync(file, "utf8") : "";
 }
 
-async function readTeamSetting({ root }: Place): Promise<string | undefined> {
+export async function readTeamLevel(root: string): Promise<string | undefined> {
   try {
     const text = readIfThere(join(root, "lineage.yaml"));
     if (!ANY_SETTING.test(text)) return undefined;

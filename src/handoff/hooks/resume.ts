@@ -12,7 +12,7 @@ import { isDear } from "../core/when-to-warn.ts";
 import { compareWithLog } from "../pickup.ts";
 import { warningsText } from "../pickup-text.ts";
 import { findWhereabouts } from "../whereabouts.ts";
-import { HOOK_TRAITS, readLastRequest } from "./agents.ts";
+import { HOOK_TRAITS } from "./agents.ts";
 import type { HookCall } from "./call.ts";
 import type { SessionRecord } from "./session-files.ts";
 
@@ -38,7 +38,7 @@ export function findOrigin({ agent, event }: HookCall): Origin {
   for (const name of listFolder(folder).filter((each) => each.endsWith(".jsonl"))) {
     const transcript = join(folder, name);
     if (statSync(transcript).mtimeMs < answeredAt - SAME_ANSWER_MS) continue;
-    const last = readLastRequest(agent, transcript);
+    const last = HOOK_TRAITS[agent].readLastRequest(transcript);
     if (!last || Math.abs(last.at - answeredAt) > SAME_ANSWER_MS) continue;
     if (last.contextTokens === contextTokens) return { session: basename(name, ".jsonl"), transcript };
   }

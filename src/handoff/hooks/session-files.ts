@@ -19,13 +19,13 @@ export interface SessionRecord {
   toolUsedAt: number | null;
   /** When it was last told what the work log says. */
   informedAt: string | null;
-  /** As `withRequest` leaves them. They are not masked until they are copied to `work`. */
+  /** As `withRequest` leaves them. The newest is not masked until its turn stops. */
   requests: string[];
   work: SessionWork | null;
   /** When it was asked to hand off the piece of work in hand. */
   askedAt: string | null;
-  /** Whether it has been asked since its context came near its end. */
-  askedWhenFull: boolean;
+  /** The size of `work` at the last stop that changed a file. */
+  lines: number;
   askedKeeps: string[];
   /** The last warning about the price of going on. */
   warned: ContextAt | null;
@@ -71,7 +71,7 @@ export function readRecord(place: Place, session: string): SessionRecord {
     requests: [],
     work: null,
     askedAt: null,
-    askedWhenFull: false,
+    lines: 0,
     askedKeeps: [],
     warned: null,
     mayWake: false,

@@ -2,12 +2,15 @@
  * The checkout's state when a session's turn begins or ends, from which the hooks tell what the turn changed. It is
  * taken at every turn, so it loads little.
  */
-import { lstatSync, readFileSync } from "node:fs";
+import { existsSync, lstatSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { findCommonGitFolder } from "../../project/config/wrap.ts";
 import { loadBuiltIn, type Place, readStamp, runGit } from "./place.ts";
 
 /** Beyond these limits a file is not hashed, and only its size and modification time are compared. */
 const MAX_HASHED = { files: 500, bytes: 1_000_000 };
+
+const MAX_STASHES = 5;
 
 const HEAD_ROW = /^# branch\.oid ([0-9a-f]+)$/;
 /** A changed, an unmerged or an untracked file, whose path follows a fixed number of fields. */
@@ -26,11 +29,14 @@ export interface Snapshot {
   digests: Record<string, string>;
   /** The length of HEAD's reflog. */
   reflogBytes: number;
+  /** The commits of the newest stashes. */
+  stashes?: string[];
 }
 
 /** What differs between two snapshots. */
 export interface Changes {
   before: Snapshot;
+  after: Snapshot;
   files: string[];
   /** Those of the files that differ only because HEAD has moved. */
   moved: string[];
@@ -67,7 +73,14 @@ export function takeSnapshot(
     uncommitted.slice(0, MAX_HASHED.files).map((path) => [path, readDigest(path)]),
   );
   const reflogBytes = lstatSync(reflogOf(place), { throwIfNoEntry: false })?.size ?? 0;
-  const snapshot = { at: new Date().toISOString(), head, stamps, digests, reflogBytes };
+  const snapshot = {
+    at: new Date().toISOString(),
+    head,
+    stamps,
+    digests,
+    reflogBytes,
+    stashes: listStashes(place),
+  };
   if (!before) return { snapshot, changes: null };
 
   const candidates = new Set([
@@ -81,7 +94,13 @@ export function takeSnapshot(
     (Boolean(before.digests[path]) && before.digests[path] === (digests[path] ?? readDigest(path)));
   const files = [...candidates].filter((path) => !isSame(path));
   const moved = files.filter((path) => !Object.hasOwn(stamps, path) && !Object.hasOwn(before.stamps, path));
-  return { snapshot, changes: files.length > 0 ? { before, files, moved } : null };
+  return { snapshot, changes: files.length > 0 ? { before, after: snapshot, files, moved } : null };
+}
+
+function listStashes({ root }: Place): string[] {
+  const reflog = join(findCommonGitFolder(root), "logs/refs/stash");
+  const rows = existsSync(reflog) ? readFileSync(reflog, "latin1").trim().split("\n") : [];
+  return rows.slice(-MAX_STASHES).flatMap((row) => row.split(" ")[1] ?? []);
 }
 
 function listCommitted(place: Place, from: string, to: string): string[] {

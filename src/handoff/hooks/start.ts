@@ -1,5 +1,6 @@
 /** What a session and its user are told when it starts, resumes or has been compacted. */
 
+import { MAX_HOOK_BYTES } from "../../agents/claude/compaction-hooks.ts";
 import { keepsText } from "../../core/log/artifacts.ts";
 import type { LoggedEntry } from "../../core/log/entry.ts";
 import { openItemsOf, type Standing } from "../../core/log/standing.ts";
@@ -22,9 +23,7 @@ import { catchUp } from "./turns.ts";
 
 /** A person is waiting for the session to open, so all the checks share this long. */
 const CHECK_SECONDS = 15;
-/** Claude Code replaces a hook's text of over about 10 kB with a 2 kB preview. */
-const MAX_BYTES = 9000;
-/** The part of `MAX_BYTES` that the keeps and waits may take. */
+/** The part of `MAX_HOOK_BYTES` that the keeps and waits may take. */
 const ITEM_BYTES = 5000;
 const STILL_STAND = "These still stand in the project's work log:";
 
@@ -108,7 +107,6 @@ async function loadNew({ call, record, checkout, lineage }: Opening): Promise<St
 
 /** It takes no snapshot: compaction comes in the middle of a turn, whose stop needs the one from its start. */
 function compactedParts({ record, entries }: Opening): StartParts {
-  record.askedWhenFull = false;
   record.warned = null;
   return { whole: openItemsText(entries) };
 }
@@ -139,7 +137,7 @@ async function loadResumed({ call, record, checkout, entries }: Opening): Promis
 }
 
 function fits(text: string): boolean {
-  return Buffer.byteLength(text) <= MAX_BYTES;
+  return Buffer.byteLength(text) <= MAX_HOOK_BYTES;
 }
 
 /** One line for each keep and wait, shortened so that all fit. A keep's reason is cut first. */
@@ -158,7 +156,7 @@ function compactItems({ keeps, waits }: Pick<Standing, "keeps" | "waits">): stri
 /** As much of the parts as fits, in order, and then how to get the rest. */
 function cutToFit(parts: readonly string[], lineage: string): string {
   const pointer = `\n\nThis is cut short: run \`${lineage} pickup\` for the rest.`;
-  const room = MAX_BYTES - Buffer.byteLength(pointer);
+  const room = MAX_HOOK_BYTES - Buffer.byteLength(pointer);
   const text = paragraphs(...parts);
   if (Buffer.byteLength(text) <= room) return text + pointer;
   return `${Buffer.from(text)

@@ -14,7 +14,7 @@ import { findInvocation } from "../install/invocation.ts";
 import { HOOK_TRAITS } from "./agents.ts";
 import type { HookCall } from "./call.ts";
 import { block, type HookAnswer } from "./event.ts";
-import { findKeptEditsAmong, keptEditsText } from "./kept.ts";
+import { findKeptEditsAmong, IF_NOT_YOURS, keptEditsText } from "./kept.ts";
 import { openForHook } from "./open.ts";
 import { readRecord, type SessionRecord, writeRecord } from "./session-files.ts";
 import type { Changes } from "./snapshot.ts";
@@ -24,7 +24,7 @@ interface Recorded {
   checkout: Checkout;
   entries: readonly LoggedEntry[];
   /** The files that the turn changed itself. */
-  files: string[];
+  files: SessionWork["files"];
 }
 
 /** Adds the turn to the record's work, and takes from it what handoffs have covered. */
@@ -44,7 +44,21 @@ async function recordTurn(call: HookCall, record: SessionRecord, turn: Turn | nu
     record.requests = work.requests;
     takeOutCovered();
   }
-  return { checkout, entries, files: work?.files.map(({ path }) => path) ?? [] };
+  return { checkout, entries, files: work?.files ?? [] };
+}
+
+const pathsOf = (files: SessionWork["files"]): string[] => files.map(({ path }) => path);
+
+/** The work without the files that are as they were before it, such as a scratch file that has been deleted. */
+async function withoutUndone(
+  { repository }: Checkout,
+  { work, snapshot }: SessionRecord,
+): Promise<SessionWork | null> {
+  if (!work) return null;
+  const diff = ["diff-tree", "-r", "--name-only", "-z", work.base, "HEAD", "--"];
+  const committed = (await repository.git.runOrNull(diff))?.split("\0") ?? pathsOf(work.files);
+  const differing = new Set([...committed, ...Object.keys(snapshot?.stamps ?? {})]);
+  return { ...work, files: work.files.filter(({ path }) => differing.has(path)) };
 }
 
 /** Records a turn that had no stop, and whose last tool ran at `until`. Returns the files that it changed. */
@@ -54,7 +68,9 @@ export async function recordCutTurn(
   changes: Changes,
   until: number,
 ): Promise<string[]> {
-  return (await recordTurn(call, record, { changes, requests: record.requests, words: "", until })).files;
+  return pathsOf(
+    (await recordTurn(call, record, { changes, requests: record.requests, words: "", until })).files,
+  );
 }
 
 export async function answerStop(
@@ -65,37 +81,37 @@ export async function answerStop(
 ): Promise<HookAnswer> {
   const { event, place, level } = call;
   const turn = changes && { changes, requests: record.requests, words: event.lastMessage };
-  const recorded = await recordTurn(call, record, turn);
+  const { checkout, entries, files } = await recordTurn(call, record, turn);
+  const pending = await withoutUndone(checkout, record);
+  record.lines = pending ? linesOf(pending) : 0;
   writeRecord(place, record);
   if (event.askedAlready) return null;
 
-  const { checkout, entries, files } = recorded;
-  const pending = record.work?.files.map(({ path }) => path) ?? [];
-  const own = new Set([...files, ...pending]);
+  const own = new Set(pathsOf([...files, ...(pending?.files ?? [])]));
   const kept = (await findKeptEditsAmong(checkout, entries, (path) => own.has(path))).filter(
     ({ keep }) => !record.askedKeeps.includes(keep.id),
   );
   const reasons = reasonsToAsk({
     level,
-    turnFiles: files.length,
-    work: record.work && { lines: linesOf(record.work) },
+    turnFiles: files.filter(({ lines }) => lines > 0 || level === "strict").length,
+    work: pending && { lines: record.lines },
     asked: record.askedAt !== null,
-    isContextFull: isFull && !record.askedWhenFull,
+    isContextFull: isFull,
     keptEdits: kept.length,
   });
-  if (reasons.includes("edited")) return askForCleanExit(call, checkout, files);
+  if (reasons.includes("edited")) return askForCleanExit(call, checkout, pathsOf(files));
   if (reasons.length === 0) return null;
 
-  const work = reasons.some((reason) => reason !== "kept") ? record.work : null;
+  const work = reasons.some((reason) => reason !== "kept") ? pending : null;
   writeRecord(place, {
     ...record,
-    ...(work && { askedAt: new Date().toISOString(), askedWhenFull: isFull }),
+    ...(work && { askedAt: new Date().toISOString() }),
     askedKeeps: [...record.askedKeeps, ...kept.map(({ keep }) => keep.id)],
   });
   const parts = [
     kept.length > 0 && keptEditsText(checkout, kept),
     work && (await handoffRequest(call, checkout, work, reasons)),
-    "You are asked only once.",
+    `${IF_NOT_YOURS} You are asked only once.`,
     !checkout.trusted && ASK_FIRST,
   ];
   return block(`Lineage: ${parts.filter(Boolean).join("\n")}`);
@@ -107,7 +123,7 @@ async function handoffRequest(
   work: SessionWork,
   reasons: readonly AskReason[],
 ): Promise<string> {
-  const files = work.files.map(({ path }) => path);
+  const files = pathsOf(work.files);
   const isCommitted = !(await listUncommittedFiles(repository)).some((path) => files.includes(path));
   const size = reasons.includes("full")
     ? "its context is near its end"
@@ -143,7 +159,7 @@ async function askForCleanExit(
       `This turn changed ${listed(changed)}, and the exit is not clean:`,
       ...failures,
       "",
-      `Before you stop, ${steps && `${steps} and `}write a handoff. If the work cannot be finished now${canCommit ? ", or the user does not want it committed" : ""}, say why in the handoff. You are asked only once.`,
+      `Before you stop, ${steps && `${steps} and `}write a handoff. If the work cannot be finished now${canCommit ? ", or the user does not want it committed" : ""}, say why in the handoff. ${IF_NOT_YOURS} You are asked only once.`,
       howToHandOff(findInvocation(repository.root).typed, canCommit),
       ...(checkout.trusted ? [] : [ASK_FIRST]),
     ].join("\n"),

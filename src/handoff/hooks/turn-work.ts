@@ -3,13 +3,14 @@ import { existsSync, lstatSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { type LoggedEntry, reportsWork } from "../../core/log/entry.ts";
 import { oneLine } from "../../core/text.ts";
-import type { Git } from "../../repo/git/git.ts";
-import { isWorkFile, measureDriftSince } from "../../repo/log/drift.ts";
+import { hashCheckoutFiles, isWorkFile, measureDriftSince } from "../../repo/log/drift.ts";
+import type { Repository } from "../../repo/repository.ts";
 import { mask } from "../../system/secrets/mask.ts";
 import type { Checkout } from "../checkout.ts";
 import type { SessionWork } from "../core/session-work.ts";
+import { findBroughtIn } from "./brought-in.ts";
 import { type Place, readStamp, sizeIn } from "./place.ts";
-import { type Changes, reflogOf } from "./snapshot.ts";
+import type { Changes } from "./snapshot.ts";
 
 const BYTES_A_LINE = 40;
 const QUOTE_WIDTH = 240;
@@ -33,8 +34,9 @@ export async function measureTurn(
 ): Promise<SessionWork | null> {
   const { repository, config } = checkout;
   const { before } = changes;
-  const files = (await findOwnChanges(repository.git, place, changes))
-    .filter((path) => isWorkFile(config, path))
+  const broughtIn = await findBroughtIn(repository, place, changes);
+  const files = changes.files
+    .filter((path) => !broughtIn.has(path) && isWorkFile(config, path))
     .filter((path) => until === undefined || readChangeTime(join(place.root, path)) <= until)
     .slice(0, MAX_FILES);
   if (files.length === 0) return null;
@@ -42,7 +44,7 @@ export async function measureTurn(
   const at = new Date(until ?? Date.now()).toISOString();
   const report = entries.findLast((entry) => reportsWork(entry) && entry.at >= before.at && entry.at <= at);
   const afterReport = report ? (await measureDriftSince(checkout, report)).files : [];
-  const lines = await countChangedLines(repository.git, place, changes, files);
+  const lines = await countChangedLines(repository, changes, files);
   const quote = (text: string): string => oneLine(mask(text), QUOTE_WIDTH);
   return {
     at,
@@ -50,7 +52,7 @@ export async function measureTurn(
     branch: await repository.git.readBranch(),
     files: files.map((path) => ({
       path,
-      lines: Math.max(1, lines(path)),
+      lines: lines(path),
       changedAt: afterReport.includes(path) ? at : before.at,
     })),
     requests: requests.map(quote),
@@ -63,26 +65,45 @@ function readChangeTime(path: string): number {
   return existsSync(path) ? lstatSync(path).ctimeMs : readChangeTime(dirname(path));
 }
 
+/** A row of `--numstat -z`. That of a renamed file has its old path too. */
+const COUNT_ROW = /(\S+)\t(\S+)\t(?:\0([^\0]*)\0)?([^\0]*)\0/g;
+
 /**
- * Git has no copy of a file that was new, or already had edits when the turn began. Such a file is measured by its
- * size, so that the earlier edits do not count.
+ * A file that was only moved, or put back as it was committed, has no lines, and any other has at least one. Git has no
+ * copy of a file that already had edits when the turn began, so that is measured by its size.
  */
 async function countChangedLines(
-  git: Git,
-  { root }: Place,
-  { before }: Changes,
+  repository: Repository,
+  { before, after }: Changes,
   files: readonly string[],
 ): Promise<(path: string) => number> {
-  const diff = ["diff", "--numstat", "-z", "--no-renames", "--no-relative", before.head, "--"];
-  const rows = before.head ? ((await git.runOrNull([...diff, ...files])) ?? "") : "";
+  const diff = ["diff", "--numstat", "-z", "--find-renames", "--no-relative", before.head, "--"];
+  const rows = before.head ? ((await repository.git.runOrNull([...diff, ...files])) ?? "") : "";
   const counted = new Map<string, number>();
-  for (const [, added, removed, path = ""] of rows.matchAll(/(\S+)\t(\S+)\t([^\0]*)\0/g))
-    counted.set(path, Math.max(Number(added), Number(removed)) || 0);
+  for (const [, added, removed, from, path = ""] of rows.matchAll(COUNT_ROW)) {
+    counted.set(path, Math.max(Number(added), Number(removed)) || (from ? 0 : 1));
+    if (from) counted.set(from, 0);
+  }
+  const moved = await listMoved(repository, before.head, files);
   return (path) => {
-    const file = join(root, path);
-    if (!Object.hasOwn(before.stamps, path)) return counted.get(path) ?? countLines(file);
-    return Math.round(Math.abs(sizeIn(readStamp(file)) - sizeIn(before.stamps[path] ?? "")) / BYTES_A_LINE);
+    const file = join(repository.root, path);
+    if (moved.includes(path)) return 0;
+    if (!Object.hasOwn(before.stamps, path)) return counted.get(path) ?? (countLines(file) || 1);
+    if (!counted.has(path) && !Object.hasOwn(after.stamps, path)) return 0;
+    const bytes = Math.abs(sizeIn(readStamp(file)) - sizeIn(before.stamps[path] ?? ""));
+    return Math.round(bytes / BYTES_A_LINE) || 1;
   };
+}
+
+/** Both paths of each file that was moved unchanged. Git's diff sees such a move only once it is staged. */
+async function listMoved(repository: Repository, head: string, files: readonly string[]): Promise<string[]> {
+  const gone = files.filter((path) => !existsSync(join(repository.root, path)));
+  if (!head || gone.length === 0) return [];
+  const now = Object.entries(await hashCheckoutFiles(repository, files));
+  return Object.entries(await repository.readBlobIds(head, gone)).flatMap(([from, blob]) => {
+    const [to] = now.find(([, each]) => each === blob) ?? [];
+    return to ? [from, to] : [];
+  });
 }
 
 /** 0 for what is not a small text file. */
@@ -90,45 +111,4 @@ function countLines(file: string): number {
   const stat = lstatSync(file, { throwIfNoEntry: false });
   const text = stat?.isFile() && stat.size < 1_000_000 ? readFileSync(file, "latin1") : "";
   return text.includes("\0") ? 0 : text.split("\n").length - 1;
-}
-
-/** A reflog line for a commit that was made in this checkout, as opposed to fetched. */
-const MADE_HERE = /^\w+ (\w+) .*\t(?:commit|cherry-pick|revert|am|[^:]*\(continue\))[ :]/gm;
-
-/** The changed files, without those from commits that the turn only pulled, merged or checked out. */
-async function findOwnChanges(git: Git, place: Place, { before, files, moved }: Changes): Promise<string[]> {
-  if (moved.length === 0 || !before.head) return files;
-  // Commit times are in whole seconds, so the reflog decides which commits were made here. With no reflog, a
-  // commit in the turn's first second counts as the turn's.
-  const reflog = existsSync(reflogOf(place))
-    ? readFileSync(reflogOf(place)).toString("utf8", before.reflogBytes)
-    : null;
-  const madeHere = new Set([...(reflog ?? "").matchAll(MADE_HERE)].map(([, commit]) => commit));
-  const began = Date.parse(before.at) - (reflog === null ? 1000 : 0);
-  const log = await git.list([
-    "log",
-    "-z",
-    "--no-show-signature",
-    "--format=%H %at",
-    `${before.head}..HEAD`,
-    "--",
-  ]);
-  const own = log.flatMap((row) => {
-    const [commit = "", seconds] = row.split(" ");
-    return madeHere.has(commit) || Number(seconds) * 1000 > began ? [`${commit}\n`] : [];
-  });
-  const diff = [
-    "diff-tree",
-    "--stdin",
-    "-r",
-    "-c",
-    "--root",
-    "--no-commit-id",
-    "--name-only",
-    "--no-renames",
-    "-z",
-  ];
-  const touched = new Set((await git.run(diff, { input: own.join("") })).split("\0"));
-  const foreign = new Set(moved.filter((path) => !touched.has(path)));
-  return files.filter((path) => !foreign.has(path));
 }

@@ -1,14 +1,23 @@
 /** The events of every turn. Each finds out cheaply whether there is anything to do, and only then loads the code for it. */
 import { mayInterrupt } from "../../core/hook-level.ts";
 import { withRequest } from "../core/requests.ts";
-import { isNearlyFull } from "../core/when-to-ask.ts";
-import { isDear, mayNeedWarning } from "../core/when-to-warn.ts";
-import { HOOK_TRAITS, readLastRequest } from "./agents.ts";
+import { isNearlyFull, isSmall } from "../core/when-to-ask.ts";
+import { isWorthHolding, mayNeedWarning } from "../core/when-to-warn.ts";
+import { HOOK_TRAITS } from "./agents.ts";
 import type { HookCall } from "./call.ts";
 import { block, type HookAnswer, inform } from "./event.ts";
-import { acceptKeptFiles } from "./keep-watch.ts";
-import { readLastToolUse, readRecord, type SessionRecord, writeRecord } from "./session-files.ts";
+import { acceptKeptFiles, haveKeptFilesChanged } from "./keep-watch.ts";
+import {
+  noteToolUse,
+  readLastToolUse,
+  readRecord,
+  type SessionRecord,
+  writeRecord,
+} from "./session-files.ts";
 import { type Changes, takeSnapshot } from "./snapshot.ts";
+
+/** Masking takes a tenth of an idle hook's time, which plain words are spared. */
+const MAY_HOLD_SECRET = /[\d=:]|\S{16}/;
 
 /**
  * Puts a new snapshot in the record, and returns what has changed since the last. Write the record only once those
@@ -46,35 +55,53 @@ export async function beginTurn(call: HookCall): Promise<HookAnswer> {
 /** Warns when a prompt is about to pay for the whole context again. A dear one is held back if a person can resend it. */
 async function warnOfPrice(call: HookCall, record: SessionRecord): Promise<HookAnswer> {
   const { agent, event, level } = call;
-  const last = readLastRequest(agent, event.transcript);
+  const last = HOOK_TRAITS[agent].readLastRequest(event.transcript);
   if (!last || !mayNeedWarning(last, record.warned, Date.now())) return null;
   const warning = await call.findWarning(event.transcript);
   if (!warning) return null;
   record.warned = { at: Date.now(), contextTokens: warning.contextTokens };
-  const isTyped = !record.mayWake && !event.prompt.startsWith("<");
   const isHeld =
     mayInterrupt(level) &&
-    isDear(warning.contextTokens) &&
-    isTyped &&
+    !record.mayWake &&
+    isWorthHolding(last, event.prompt, Date.now()) &&
     HOOK_TRAITS[agent].isAttended(event.transcript);
   return isHeld
     ? block(`${warning.text}\nNothing was sent. To go on here all the same, send your prompt again.`)
     : inform(event, "", warning.text);
 }
 
+export async function endTool(call: HookCall): Promise<HookAnswer> {
+  const { event, place } = call;
+  const answer = haveKeptFilesChanged(call) ? await (await import("./kept.ts")).tellOfKeptEdits(call) : null;
+  const record = readRecord(place, event.session);
+  // The turn began in another checkout, and has just entered this one.
+  if (!record.snapshot) writeRecord(place, { ...record, snapshot: takeSnapshot(place, null).snapshot });
+  noteToolUse(place, event.session);
+  return answer;
+}
+
 export async function endTurn(call: HookCall): Promise<HookAnswer> {
   const { event, place } = call;
   const record = { ...readRecord(place, event.session), mayWake: event.mayWake };
-  const changes = renewSnapshot(call, record);
-  const mayAsk = call.level === "ask" && record.work && !record.askedAt && !record.askedWhenFull;
+  const hasUsedTool = readLastToolUse(place, record) !== null;
+  const found = renewSnapshot(call, record);
+  const changes = found && (hasUsedTool || !(await isCalledAfterTools(call))) ? found : null;
+  if (record.requests.some((request) => MAY_HOLD_SECRET.test(request)))
+    record.requests = (await import("../../system/secrets/mask.ts")).mask(record.requests);
+  const mayAsk = call.level === "ask" && !record.askedAt && !isSmall(record.lines);
   const isFull = Boolean(changes || mayAsk) && isContextNearlyFull(call);
   if (changes || isFull) return (await import("./stop.ts")).answerStop(call, record, changes, isFull);
   writeRecord(place, record);
   return null;
 }
 
+/** The hooks that Lineage 0.1 put in a project are not, so to them any turn may have edited. */
+async function isCalledAfterTools({ agent, place, everywhere }: HookCall): Promise<boolean> {
+  return everywhere || (await import("../install/advice.ts")).hasHook(agent, place.root, "PostToolUse");
+}
+
 function isContextNearlyFull({ agent, event }: HookCall): boolean {
-  const last = readLastRequest(agent, event.transcript);
+  const last = HOOK_TRAITS[agent].readLastRequest(event.transcript);
   const window = event.windowTokens ?? last?.windowTokens ?? HOOK_TRAITS[agent].usualWindowTokens;
   return last !== null && window !== undefined && isNearlyFull(last.contextTokens, window);
 }

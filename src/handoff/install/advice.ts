@@ -1,10 +1,22 @@
-/** Finds installed hooks that are out of date, or that are installed more than once. */
+/** Finds installed hooks, and those that are out of date, or that are installed more than once. */
 import { resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { type HookedAgent, hookSettingsOf } from "../../agents/registry.ts";
+import { InputError } from "../../system/input-error.ts";
 import { readText } from "../../system/text-file.ts";
 import { hooksFor, lineageHooksIn } from "./hooks.ts";
 import { findPlugin } from "./plugin.ts";
+
+/** `root` is null for the user's settings. False for settings that cannot be read, from which the agent takes no hooks. */
+export function hasHook(agent: HookedAgent, root: string | null, event: string): boolean {
+  const { file } = root === null ? hookSettingsOf(agent).userFiles() : hookSettingsOf(agent);
+  try {
+    return event in lineageHooksIn(file, readText(resolve(root ?? "", file), file) ?? "");
+  } catch (error) {
+    if (error instanceof InputError) return false;
+    throw error;
+  }
+}
 
 /** A sentence or two for each finding. `root` is the project's. Throws an InputError for settings that cannot be read. */
 export function findHookAdvice(agent: HookedAgent, root: string): string[] {

@@ -30,10 +30,11 @@ export const ON_PATH: Program = { exists: "command -v lineage >/dev/null", start
 /** With no `root`, it finds a copy that works in every project. */
 export function findInvocation(root: string | null): Invocation {
   if (root !== null && existsSync(join(root, LOCAL_COPY))) {
-    const program = (projectRoot: string): Program => {
-      const start = `${projectRoot}/${LOCAL_COPY}`;
-      return { exists: `test -x ${start}`, start };
-    };
+    // A fresh worktree or clone has no node_modules.
+    const program = (projectRoot: string): Program => ({
+      exists: `{ lineage=${projectRoot}/${LOCAL_COPY}; test -x "$lineage" || lineage=$(command -v lineage); }`,
+      start: '"$lineage"',
+    });
     return { program, typed: "npx lineage", portable: true };
   }
   // npx puts its own copy on PATH, for this one command.
@@ -52,5 +53,5 @@ export function ifInstalled({ exists, start }: Program, args: string): string {
 
 /** Matches a command line that this or an earlier release wrote. `args` is a pattern. */
 export function installedCommand(args: string): RegExp {
-  return new RegExp(String.raw`(?:lineage|cli[\\/]main\.js)'? ${args}$`);
+  return new RegExp(String.raw`(?:lineage|cli[\\/]main\.js)['"]? ${args}$`);
 }

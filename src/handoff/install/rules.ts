@@ -18,10 +18,17 @@ export function findRulesFiles(root: string): string[] {
   return present.length > 0 ? [...distinct.values()] : ["AGENTS.md"];
 }
 
-export function withRules(file: string, text: string, lineage: string, test: string | null): string {
+export function withRules(
+  file: string,
+  text: string,
+  lineage: string,
+  { test, hooks }: { test: string | null; hooks?: string },
+): string {
+  // Nobody asks an agent that has no hooks, so it gets the rules of the level that never asks.
+  const level = hooks === "strict" ? hooks : "quiet";
   const eol = text.includes("\r\n") ? "\r\n" : "\n";
   const opening = `Begin with \`${lineage} pickup\`. It shows where the work stands, and what must stay in place.`;
-  const block = [START, "## Sessions", opening, twoRules(lineage, test), END]
+  const block = [START, "## Sessions", opening, twoRules(lineage, test, { level, canCommit: true }), END]
     .join("\n\n")
     .replaceAll("\n", eol);
   if (hasBlock(file, text))

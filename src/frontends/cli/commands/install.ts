@@ -1,6 +1,8 @@
 /** `lineage install`: adds Lineage to an agent's files, or removes it. */
 import { dirname } from "node:path";
 import { type HookedAgent, hookSettingsOf } from "../../../agents/registry.ts";
+import { readTeamLevel } from "../../../handoff/hooks/level.ts";
+import { hasHook } from "../../../handoff/install/advice.ts";
 import { findAgentParts, findStatusLinePart } from "../../../handoff/install/agent-parts.ts";
 import { findInvocation } from "../../../handoff/install/invocation.ts";
 import { type Part, writeParts } from "../../../handoff/install/part.ts";
@@ -55,12 +57,13 @@ function change(what: Installable, { user, plugin, remove = false }: Flags): Pro
   if (what === "statusline") return writeForUser("claude", [findStatusLinePart()], remove);
   if (plugin) return changePlugin(what, remove);
   if (!user) return changeProject(what, remove);
-  const parts = [...findAgentParts(what, null), ...statusLineOf(what)];
+  const parts = [...findAgentParts(what, null), ...statusLineOf(what, remove && findPlugin(what) !== null)];
   return { ...writeForUser(what, parts, remove), next: hookSettingsOf(what).afterInstall };
 }
 
-function statusLineOf(agent: HookedAgent): Part[] {
-  return agent === "claude" ? [findStatusLinePart()] : [];
+/** The plugin and the user's files share the line, so it stays until both are removed. */
+function statusLineOf(agent: HookedAgent, isStillUsed: boolean): Part[] {
+  return agent === "claude" && !isStillUsed ? [findStatusLinePart()] : [];
 }
 
 function writeForUser(agent: HookedAgent, parts: readonly Part[], remove: boolean): Result {
@@ -86,7 +89,8 @@ async function changePlugin(agent: HookedAgent, remove: boolean): Promise<Result
   else if (before) await removePlugin(agent);
   const after = findPlugin(agent);
   const file = before?.enabled === after?.enabled ? undefined : (after ?? before)?.file;
-  const { changed, skipped } = writeForUser(agent, statusLineOf(agent), remove);
+  const line = statusLineOf(agent, remove && hasHook(agent, null, "Stop"));
+  const { changed, skipped } = writeForUser(agent, line, remove);
   return {
     changed: [...(file ? [{ name: "the plugin", file }] : []), ...changed],
     skipped,
@@ -122,12 +126,13 @@ async function changeProject(agent: HookedAgent, remove: boolean): Promise<Resul
 async function changeRules(remove: boolean): Promise<Result> {
   const { root } = await Repository.open(process.cwd());
   const test = remove ? null : (await openProject(root)).config.test;
+  const hooks = await readTeamLevel(root);
   const { typed, portable } = findInvocation(root);
   const parts = findRulesFiles(root).map(
     (file): Part => ({
       name: "the two rules",
       file,
-      add: (text) => withRules(file, text, portable ? typed : "lineage", test),
+      add: (text) => withRules(file, text, portable ? typed : "lineage", { test, hooks }),
       remove: (text) => withoutRules(file, text),
     }),
   );
