@@ -35,7 +35,7 @@ export function measure({ home, repository }) {
   lineage(["handoff", "--commit", "--state", "Begun", "--why", "Lunch", "--keep", keep]);
   assert.match(send("SessionStart"), /One task a session/);
   writeFileSync(join(root, "src/0.js"), "export default null;\n");
-  assert.equal(send("Stop"), "");
+  for (const event of ["PostToolUse", "Stop"]) assert.equal(send(event), "");
 
   const idle = {
     "after a tool": ["PostToolUse", { tool_response: { stdout: "x".repeat(10_000) } }],

@@ -5,7 +5,6 @@ import type { HookCall } from "./call.ts";
 import { claimEvent } from "./claim.ts";
 import { block, type HookAnswer, inform } from "./event.ts";
 import { findHookLevel } from "./level.ts";
-import { noteMcpCall } from "./mcp-calls.ts";
 import { findPlace, usesLineage } from "./place.ts";
 import { createSessionFolder, sessionFile } from "./session-files.ts";
 import { beginTurn, endSession, endTool, endTurn } from "./turns.ts";
@@ -19,7 +18,7 @@ export async function answerEvent({ input, ...caller }: Caller): Promise<HookAns
   const { event, everywhere } = caller;
   const place = findPlace(event.directory);
   // At any level, since the session has called Lineage itself.
-  if (place && event.name === "PreToolUse") noteMcpCall(place, event);
+  if (place && event.name === "PreToolUse") (await import("./mcp-calls.ts")).noteMcpCall(place, event);
   if (!place || (everywhere && !usesLineage(place))) return null;
   const { level, complaint } = await findHookLevel(place);
   if (level === "off") return null;
