@@ -43,6 +43,7 @@ export async function buildEntry(checkout: Checkout, given: NewEntry): Promise<E
     thread: threadFor(given, at),
     session: here.session,
     writtenOn: here.branch ?? undefined,
+    pickedUp: here.pickedUp?.path,
     reportsSeen: previous ? reportsHere(earlier, previous, here).length : 0,
     ...seen,
     remarks: [...seen.remarks, ...carried],

@@ -66,7 +66,7 @@ type ShownCheck = Omit<LoggedEntry["checks"][number], "exitCode" | "knownFailure
 
 export interface Pickup {
   task: Task | null;
-  /** For a thread that was named, or is the session's own, it has only the keeps and waits. */
+  /** For a thread that was named, or is the session's own, it leaves other work out. */
   summary: string;
   thread: (ThreadView & { others: OtherReport[] }) | null;
   /** The entry that drift is measured from, with the brief of its task. */
@@ -176,7 +176,7 @@ export async function compareWithLog(
   );
   const parked = own.findLast(({ kind }) => kind === "parked" || kind === "landed");
   const place = await findRecordPlace(checkout, "HEAD");
-  const only = isChosen ? [...own, ...apart] : undefined;
+  const only = isChosen ? own : undefined;
   const uncommitted = (await listUncommittedFiles(checkout.repository)).filter((path) =>
     isWorkFile(checkout.config, path),
   );

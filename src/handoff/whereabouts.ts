@@ -1,8 +1,8 @@
 /** Finds the branch and the session that a command was given from, and remembers what each session picked up. */
 import { join } from "node:path";
 import type { LoggedEntry } from "../core/log/entry.ts";
-import { RECENT } from "../core/log/summary.ts";
 import type { Git } from "../repo/git/git.ts";
+import type { Repository } from "../repo/repository.ts";
 import { readCache, writeCache } from "../system/cache-file.ts";
 import type { Checkout } from "./checkout.ts";
 import type { Whereabouts } from "./core/which-thread.ts";
@@ -31,15 +31,15 @@ export async function findWhereabouts(
   const { session, repository } = checkout;
   const pickups = session ? readCache<PickedUp>(pickupsFile(checkout)) : undefined;
   const branch = await repository.git.readBranch();
-  const branches = entries
-    .slice(-RECENT)
-    .flatMap(({ commit, writtenOn }) => (commit && writtenOn !== branch && writtenOn) || []);
   return {
     session,
     pickedUp: pickups?.find(([each]) => each === session)?.[1],
     branch,
     isBase: branch !== null && branch === ((await findBase(checkout)) ?? branch),
-    unmerged: new Set(branches.length > 0 ? await listUnmerged(checkout, new Set(branches)) : []),
+    elsewhere: await findElsewhere(
+      repository,
+      entries.filter(({ commit, writtenOn }) => commit && writtenOn && writtenOn !== branch),
+    ),
   };
 }
 
@@ -53,21 +53,31 @@ async function findBase({ config, repository }: Checkout): Promise<string | unde
   return ["main", "master", "trunk", "develop"].find((name) => branches.includes(name));
 }
 
-/** Those of these local or fetched branches whose work HEAD lacks. */
-async function listUnmerged(
-  { repository: { git } }: Checkout,
-  names: ReadonlySet<string>,
-): Promise<string[]> {
+/** The paths of those entries whose commit HEAD lacks, and whose branch is still to be merged. */
+async function findElsewhere(
+  { git, objects }: Repository,
+  entries: readonly LoggedEntry[],
+): Promise<Set<string>> {
+  if (entries.length === 0) return new Set();
+  const commits = [...new Set(entries.flatMap(({ commit }) => commit ?? []))];
+  const ahead = await git.runOrNull(["rev-list", "--ignore-missing", "--stdin", "^HEAD"], {
+    input: `${commits.join("\n")}\n`,
+  });
+  const lacked = new Set(ahead?.split("\n"));
+  await Promise.all(commits.map(async (commit) => (await objects.read(commit)) ?? lacked.add(commit)));
+  const suspects = entries.filter(({ commit = "" }) => lacked.has(commit));
+
   const list = ["for-each-ref", "--no-merged=HEAD", "--format=%(refname)", "refs/heads", "refs/remotes"];
-  const unmerged: string[] = [];
+  const unmerged = new Set<string | undefined>();
   for (const ref of ((await git.runOrNull(list)) ?? "").split("\n")) {
     const name = ref.replace(/^refs\/(?:heads|remotes\/[^/]+)\//, "");
-    if (names.has(name) && !(await wasSquashed(git, ref))) unmerged.push(name);
+    if (suspects.some(({ writtenOn }) => writtenOn === name) && !(await wasSquashed(git, ref)))
+      unmerged.add(name);
   }
-  return unmerged;
+  return new Set(suspects.filter(({ writtenOn }) => unmerged.has(writtenOn)).map(({ path }) => path));
 }
 
-/** Whether HEAD's own commits have held most of the branch's changed files as the branch has them. */
+/** Whether HEAD's own commits have held most of the branch's changed files as it has them, or a merge would add nothing. */
 async function wasSquashed(git: Git, ref: string): Promise<boolean> {
   const blobsIn = async (...command: string[]): Promise<string[]> => {
     const raw = await git.runOrNull([...command, "--raw", "--no-abbrev", "--no-renames", "--"]);
@@ -75,5 +85,7 @@ async function wasSquashed(git: Git, ref: string): Promise<boolean> {
   };
   const changed = await blobsIn("diff", `HEAD...${ref}`);
   const gained = new Set(await blobsIn("log", "--no-show-signature", "--format=", `${ref}..HEAD`));
-  return changed.filter((blob) => gained.has(blob)).length > changed.length / 2;
+  if (changed.filter((blob) => gained.has(blob)).length > changed.length / 2) return true;
+  const merged = changed.length > 0 && (await git.runOrNull(["merge-tree", "--write-tree", "HEAD", ref]));
+  return merged === (await git.run(["rev-parse", "HEAD^{tree}"]));
 }

@@ -403,6 +403,8 @@ describe("a session that picked work up", () => {
     ["/pickup", shell("lineage pickup 2>&1"), {}],
     ["carry on with the login bug", shell("npx lineage pickup 'login'"), {}],
     ["carry on", [], hook],
+    ["continue where we left off yesterday", [], hook],
+    ["do the next step", [], hook],
     ["$pickup login", [], { pickedUp: { ...hook.pickedUp, named: true, at: iso(1) } }],
   ])("after %j, it has the thread as it was shown", async (prompt, calls, sources) => {
     const later = login(30, { state: "LATER-STATE", next: ["LATER-STEP"] }, "c");
@@ -424,6 +426,17 @@ describe("a session that picked work up", () => {
     const text = await textFrom([user(prompt), ...calls, words("Begun.", 3)], { ...sources, entries });
     expect(text).toContain(`Goal: ${prompt}\n`);
     expect(text).not.toMatch(/SHOWN-|A-RETRY/);
+  });
+
+  test("a pick-up that only answers a question is not its work", async () => {
+    const lines = [
+      user("Add a dark mode"),
+      user("what happened to the login work?", { at: 0.5 }),
+      ...shell("lineage pickup login"),
+    ];
+    expect(await textFrom([...lines, words("It is half done.", 3)], { entries })).toMatch(
+      /^Goal: Add a dark mode\n/,
+    );
   });
 
   test("its own handoff keeps the thread's lessons, without a decision that other work reversed", async () => {

@@ -39,8 +39,14 @@ describe("facts and refutations", () => {
     ],
     ["nor a fact that is only alike", [refuted(SIXTY), verified(THIRTY)], [THIRTY], [SIXTY]],
     [
-      "its id overturns it, and makes it a fact",
+      "its id overturns it, and makes no claim a fact",
       [refuted(SIXTY), resolves(refutationId(SIXTY))],
+      [],
+      [],
+    ],
+    [
+      "but restores the fact that it closed",
+      [verified(SIXTY), refuted(SIXTY), resolves(refutationId(SIXTY))],
       [SIXTY],
       [],
     ],

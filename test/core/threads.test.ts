@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { statementsOf } from "../../src/core/gate/kept.ts";
 import { itemId } from "../../src/core/log/claims.ts";
 import { entryWithoutVisits } from "../../src/core/log/entry.ts";
 import { newThreadId, threadNamed, titleOf, unfinishedOf } from "../../src/core/log/thread.ts";
@@ -26,7 +27,7 @@ const goal = (text, fields = {}, says = {}) => ({
   ...fields,
 });
 const nameless = (id, fields = {}) => ({ thread: id, ...fields });
-const at = (fields) => ({ branch: "main", isBase: true, unmerged: new Set(), ...fields });
+const at = (fields) => ({ branch: "main", isBase: true, elsewhere: new Set(), ...fields });
 const pickedUp = (path, named) => ({ path, named, at: "2026-06-01T00:00:00.000Z" });
 const DONE = { outcome: "done" };
 
@@ -87,6 +88,12 @@ describe("an amendment adds to", () => {
       { resolves: [{ id: itemId("keep", "The fallback"), evidence: "" }] },
       "1",
     ],
+    [
+      "its own, of two that state the fact",
+      [goal("A", { session: "1" }, fact), goal("B", {}, fact)],
+      refutes,
+      "0",
+    ],
     ["the work whose fact it refutes", [goal("A", {}, fact), goal("B")], refutes, "0"],
     [
       "its session's work, when it adds more than what it closes",
@@ -124,7 +131,7 @@ describe("a pick-up that names nothing shows", () => {
     [
       "no work from an unmerged branch",
       [goal("A"), goal("A", { writtenOn: "feature", commit: "c" })],
-      { unmerged: new Set(["feature"]) },
+      { elsewhere: new Set(["1"]) },
       "0",
     ],
   ])("%s", (_, rows, here, path) => expect(checkoutThread(logOf(...rows), at(here))?.path).toBe(path));
@@ -138,6 +145,16 @@ describe("two reports of one goal", () => {
     const log = logOf(goal("A", { session: "1" }), goal("A", { session: "2" }, DONE));
     expect(sessionThread(log, at({ session: "1" }))).toBe(log[0]);
     expect(othersOf(log, 0, { session: "1" })).toEqual([["later", "1"]]);
+  });
+
+  test("a session that picked the work up carries it on for the first one too", () => {
+    const log = logOf(goal("A", { session: "1" }), goal("A", { session: "2", pickedUp: "0" }));
+    expect(sessionThread(log, at({ session: "1" }))).toBe(log[1]);
+  });
+
+  test("a handoff with no goal does not open what another session has finished", () => {
+    const log = logOf(goal("A", { session: "1", writtenOn: "main" }), goal("A", { session: "2" }, DONE));
+    expect(threadToCarryOn(log, at({ session: "1" }))).toBeUndefined();
   });
 
   test("a person's later report is the session's state too", () => {
@@ -239,4 +256,14 @@ describe("a thread's view", () => {
     expect(viewOf(log.slice(0, 2), 0).brief).toMatch(/^Superseded: .* before r-\w{6}/m);
     expect(viewOf(log, 2).brief).not.toContain("Superseded");
   });
+});
+
+test("a keep that every handoff repeats is compared only where it gained a path, and at the end", () => {
+  const keeping = (...paths) => goal("A", {}, { keep: [{ what: "It", why: "", paths }] });
+  const log = logOf(keeping("a"), keeping("a"), keeping("a", "b"), keeping("b"), keeping("a"));
+  expect(statementsOf(log, { id: itemId("keep", "It") }).map(({ entry }) => entry.path)).toEqual([
+    "0",
+    "2",
+    "4",
+  ]);
 });

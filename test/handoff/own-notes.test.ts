@@ -65,6 +65,14 @@ test("tags are sections, and the next action comes before the remaining work", (
 });
 
 test.each([
+  ["Dead ends (do not retry)", 1],
+  ["What didn't work (and why)", 1],
+  ["Dead ends (since resolved)", 0],
+])("%j gives %i failed attempts", (heading, length) => {
+  expect(read(`## Status\n\nHalf.\n\n## ${heading}\n\n- A lock\n`).draft.tried ?? []).toHaveLength(length);
+});
+
+test.each([
   "Next steps NOT to take",
   "Next steps to avoid",
   "Next steps we rejected",

@@ -66,6 +66,27 @@ test("with log: branch, a branch's keep and state stay there until it is squashe
   expect(await pickup(sandbox, "cart")).toMatch(/Built.*Kept in place, and changed since/s);
 });
 
+test("with log: branch, a branch has its thread's past when the base moves, and its keep after an amend", async () => {
+  const sandbox = plainRepository({ "lineage.yaml": "test: none\nlog: branch\n" });
+  await stop(sandbox, "Planned.", "--goal", "Cart", "--decision", "Count in cents. Why: rounding");
+  sandbox.git("branch", "cart");
+  sandbox.commit({ "other.txt": "x\n" });
+  sandbox.git("switch", "-q", "cart");
+  sandbox.commit({ "compat.txt": "old\n" });
+  await stop(
+    sandbox,
+    "Built.",
+    "--goal",
+    "Cart",
+    "--keep",
+    "The fallback. Why: a worker (paths: compat.txt)",
+  );
+  sandbox.git("commit", "-q", "--amend", "-m", "Reworded");
+  sandbox.git("rm", "-q", "compat.txt");
+  sandbox.git("commit", "-qm", "Tidy");
+  expect(await pickup(sandbox)).toMatch(/Built.*Count in cents.*but deleted:\n- compat.txt/s);
+});
+
 test("an edit to kept code fails the exit until a decision covers it, and a later edit fails it again", async () => {
   const project = migrating();
   await handOff(project);

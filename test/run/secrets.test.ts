@@ -100,11 +100,13 @@ test("logs masks a secret that the configuration came to know after the output w
   expect((await project.exits(0, "logs")).stdout).toContain("Connecting with [masked]");
 });
 
-test("only the terminal's own module and the hook's answer write to stdout or stderr", () => {
+test("only the terminal's own module, the hook's answer and the status line write to stdout or stderr", () => {
   const writes = (path) =>
     /std(out|err)\.write\(|^\s*(if .*)?console\./m.test(readFileSync(join(PACKAGE, path), "utf8"));
   expect(globSync("src/**/*.ts", { cwd: PACKAGE }).filter(writes).toSorted()).toEqual([
     "src/frontends/cli/commands/hook.ts",
+    // It prints only figures and its own words.
+    "src/frontends/cli/commands/statusline.ts",
     "src/frontends/cli/terminal.ts",
   ]);
 });

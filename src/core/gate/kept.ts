@@ -12,16 +12,21 @@ export interface KeptEdits {
   edited: string[];
 }
 
-/** The entries that have given the keep paths since it was last closed, oldest first. */
+/**
+ * The entries that first gave the keep each of its paths since it was last closed, and the one that stated it last.
+ * Each costs a comparison with the checkout, and a keep may be repeated in every handoff.
+ */
 export function statementsOf(
   entries: readonly LoggedEntry[],
   { id }: StandingKeep,
 ): { entry: LoggedEntry; paths: string[] }[] {
   const closed = entries.findLastIndex(({ report }) => report.resolves.some((each) => each.id === id));
-  return entries.slice(closed + 1).flatMap((entry) => {
+  const all = entries.slice(closed + 1).flatMap((entry) => {
     const paths = entry.report.keep.flatMap((keep) => (itemId("keep", keep.what) === id ? keep.paths : []));
     return paths.length > 0 ? { entry, paths } : [];
   });
+  const firsts = new Map(all.toReversed().flatMap((each) => each.paths.map((path) => [path, each] as const)));
+  return all.filter((each) => each === all.at(-1) || each.paths.some((path) => firsts.get(path) === each));
 }
 
 /**

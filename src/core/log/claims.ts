@@ -66,6 +66,11 @@ export function withoutClaims(text: string, claims: readonly string[]): string {
     .trim();
 }
 
+/** The text and each of its sentences, in the form in which they are compared with a claim. */
+export function plainSentences(text: string): string[] {
+  return [text, ...sentencesOf(text)].map(plainText);
+}
+
 /** Adds a refutation's id to each sentence that seems to assert its claim, so that the reader can judge. */
 export function withLookalikesMarked(text: string, claims: readonly string[]): string {
   if (claims.length === 0) return text;

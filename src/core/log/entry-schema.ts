@@ -66,6 +66,7 @@ const entrySchema = z.object({
   thread: text.optional().catch(undefined),
   session: text.optional().catch(undefined),
   writtenOn: text.optional().catch(undefined),
+  pickedUp: text.optional().catch(undefined),
   reportsSeen: z.number().optional().catch(undefined),
   uncommitted: z.number().optional().catch(undefined),
   report: reportSchema,

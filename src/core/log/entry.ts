@@ -32,6 +32,8 @@ export interface Entry {
   session?: string;
   /** By hand: the branch that was checked out. */
   writtenOn?: string;
+  /** By hand: the path of the entry that its session's last pick-up showed. */
+  pickedUp?: string;
   /** By hand: how many of its thread's reports the checkout had. A merge can bring others that are older. */
   reportsSeen?: number;
   /** By hand: how many files were uncommitted, so that its checks did not run on the commit alone. */

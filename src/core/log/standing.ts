@@ -92,7 +92,7 @@ export function openItemsOf(notes: readonly Note[]): Pick<Standing, "keeps" | "w
 
 /**
  * A refutation closes the fact that has its id or its text. A `resolves`, or that fact with new evidence,
- * overturns it and makes the claim a fact. A resumed session repeats its old facts with their old evidence, which overturns nothing.
+ * overturns it, and the fact stands again. A resumed session repeats its old facts with their old evidence, which overturns nothing.
  */
 function factsOf(notes: readonly Note[]): Pick<Standing, "facts" | "refuted"> {
   const facts = new ItemsById<StandingFact>();
@@ -101,12 +101,12 @@ function factsOf(notes: readonly Note[]): Pick<Standing, "facts" | "refuted"> {
   const said = new Map<string, StandingFact[]>();
   const grounds = ({ evidence, command = "" }: Report["verified"][number]): string => evidence + command;
   for (const { report, blobs = {} } of notes) {
-    const overturned = report.resolves.flatMap(({ id, evidence }) => {
-      const claim = refuted.get(id)?.claim;
+    const restored = report.resolves.flatMap(({ id, evidence }) => {
+      const was = said.get(plainText(refuted.get(id)?.claim ?? ""))?.at(-1);
       refuted.close(id);
-      return claim ? { fact: claim, evidence, files: [] } : [];
+      return was ? { fact: was.fact, evidence, files: [] } : [];
     });
-    for (const given of [...overturned, ...report.verified]) {
+    for (const given of [...restored, ...report.verified]) {
       const fact = { ...given, id: itemId("fact", given.fact), blobs };
       const id = refutationId(fact.fact);
       const text = plainText(fact.fact);
@@ -191,10 +191,13 @@ export function standingFields(standing: Standing): Pick<Report, FieldWith<{ mer
   };
 }
 
+/** Each sentence is compared with each claim, so only the newest claims are. */
+const MAX_COMPARED = 50;
+
 /** Prose for a reader who is also shown the refutations: a refuted sentence is cut, and one that is like it is marked. */
 export function withoutRefuted(text: string, { refuted }: Pick<Report, "refuted">): string {
   const claims = refuted.map(({ claim }) => claim);
-  return withLookalikesMarked(withoutClaims(text, claims), claims);
+  return withLookalikesMarked(withoutClaims(text, claims), claims.slice(-MAX_COMPARED));
 }
 
 /** The files under a fact that are no longer as they were when it was verified. */

@@ -18,7 +18,7 @@ import { inline } from "./markdown.ts";
 import { flattenScripts } from "./scripts.ts";
 import { fitSections, type ListSection } from "./sections.ts";
 import { openItemsOf, standingOf, withoutRefuted } from "./standing.ts";
-import { isProjectWide, threadIdOf, titleOf, unfinishedOf } from "./thread.ts";
+import { isProjectWide, ofThread, threadIdOf, titleOf, unfinishedOf } from "./thread.ts";
 
 const LINES = 28;
 const WIDTH = 240;
@@ -40,22 +40,18 @@ function lastingDecisionsOf(entries: readonly LoggedEntry[]): Set<string> {
   return new Set(decisions.map(({ what }) => itemId("decision", what)));
 }
 
-function openSectionsOf(entries: readonly LoggedEntry[]): ListSection[] {
-  const { keeps, waits } = openItemsOf(entries);
-  return [
-    { heading: "Keep in place", lines: keeps.map(keepLine), whole: true },
-    { heading: "Waiting on", lines: waits.map(waitLine), whole: true },
-  ];
-}
-
 function sectionsOf(
   entries: readonly LoggedEntry[],
   keepAllUnfinished: boolean,
   room: number,
-  { refuted = [], reader }: Pick<SummaryOptions, "refuted" | "reader"> = {},
+  { refuted = [], reader, only }: Pick<SummaryOptions, "refuted" | "reader" | "only"> = {},
 ): ReturnType<typeof fitSections> {
-  const recent = entries.slice(-RECENT);
-  const standing = standingOf([...recent, { report: reportOf({ outcome: "done", state: "", refuted }) }]);
+  const recent = only ? [] : entries.slice(-RECENT);
+  const standing = standingOf([
+    ...(only ?? recent),
+    { report: reportOf({ outcome: "done", state: "", refuted }) },
+  ]);
+  const { keeps, waits } = openItemsOf(entries);
   const lasting = lastingDecisionsOf(recent);
   const clean = (text = ""): string => oneLine(withoutRefuted(text, standing), WIDTH);
   const isNamesake = (entry: LoggedEntry): boolean =>
@@ -64,7 +60,7 @@ function sectionsOf(
     (entry) => !isNamesake(entry),
   );
   const hasSeveral = new Set(own.flatMap(({ task }) => task?.backlog?.id ?? [])).size > 1;
-  const unfinished = unfinishedOf(own).map((entry) => {
+  const unfinished = unfinishedOf(only ?? own).map((entry) => {
     const plan = hasSeveral && entry.task?.backlog ? ` of ${entry.task.backlog.name}` : "";
     const where = [
       entry.task && `task ${entry.task.id}${plan}`,
@@ -81,16 +77,21 @@ function sectionsOf(
     return `${titleOf(entry)}${where ? ` (${where})` : ""}. Stopped: ${next ? `${sentence(why)} Next: ${next}` : why}`;
   });
   const sections: ListSection[] = [
-    ...openSectionsOf(entries),
+    { heading: "Keep in place", lines: keeps.map(keepLine), whole: true },
+    { heading: "Waiting on", lines: waits.map(waitLine), whole: true },
     { heading: "Unfinished", lines: unfinished, whole: keepAllUnfinished },
     {
       heading: "Learned",
-      lines: [
-        ...standing.decisions.filter(({ id }) => lasting.has(id)).map((each) => clean(decisionLine(each))),
-        ...standing.refuted.map((each) => shortRefutedLine(each, WIDTH)),
-      ]
-        .filter(Boolean)
-        .slice(-6),
+      lines: only
+        ? []
+        : [
+            ...standing.decisions
+              .filter(({ id }) => lasting.has(id))
+              .map((each) => clean(decisionLine(each))),
+            ...standing.refuted.map((each) => shortRefutedLine(each, WIDTH)),
+          ]
+            .filter(Boolean)
+            .slice(-6),
     },
     {
       heading: "Recent",
@@ -133,7 +134,7 @@ interface SummaryOptions {
   /** The task that it is for. Other backlogs' tasks are left out, but not what they keep, wait on or have learned. */
   reader?: TaskRef;
   place?: RecordPlace;
-  /** One thread's entries, which the reader is shown elsewhere. Other work is then only counted. */
+  /** One thread's entries, whose lessons the reader is shown elsewhere. Other work is then only counted. */
   only?: readonly LoggedEntry[];
 }
 
@@ -143,14 +144,14 @@ export function summaryOf(
   { forAgent = false, place = {}, only, ...view }: SummaryOptions = {},
 ): string {
   if (entries.length === 0) return "";
-  const body = (
-    only
-      ? openSectionsOf(entries).filter(({ lines }) => lines.length > 0)
-      : sectionsOf(entries, forAgent, LINES, view).sections
-  ).flatMap(({ heading, lines }) => [`${heading}:`, ...lines.map((line) => `- ${line}`)]);
+  const body = sectionsOf(entries, forAgent, LINES, { ...view, only }).sections.flatMap(
+    ({ heading, lines }) => [`${heading}:`, ...lines.map((line) => `- ${line}`)],
+  );
   const footer = `The full record is ${placeText(place)} (${count(entries.length, "entry", "entries")}).`;
   const warning = place.oldSummary ? [`The work log's block in ${place.oldSummary} is out of date.`] : [];
-  const others = only ? unfinishedOf(entries).filter((entry) => !only.includes(entry)).length : 0;
+  const others = only
+    ? unfinishedOf(entries).filter((entry) => ofThread(only, entry).length === 0).length
+    : 0;
   if (others > 0)
     body.push(
       `Left out: ${count(others, "other piece", "other pieces")} of unfinished work, which \`lineage search --unfinished\` lists.`,

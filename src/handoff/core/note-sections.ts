@@ -129,6 +129,8 @@ function repeatedHeading(sections: readonly Section[]): string | undefined {
 function isQualified(title: string, field: NoteField, text: string): boolean {
   const rest = restOf(title);
   const isValue = !/^[([（]/.test(rest) && (OF_THE_WHOLE.has(field) || !text.trim());
+  // "Dead ends (do not retry)" are dead ends all the more.
+  if (field === "tried") return /\b(?:resolved|fixed|solved|now works?)\b/i.test(rest);
   return !GUARDS.has(field) && !isValue && !isHarmless(rest);
 }
 

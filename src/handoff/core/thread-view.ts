@@ -1,7 +1,7 @@
 /** What a pick-up shows of one thread: its own items, and the lessons of other work on the same files. */
 import { mentionsFile } from "../../core/gate/judge.ts";
 import { briefOf } from "../../core/log/brief.ts";
-import { isSameText, plainText, withoutClaims } from "../../core/log/claims.ts";
+import { isSameText, plainSentences, plainText } from "../../core/log/claims.ts";
 import type { LoggedEntry } from "../../core/log/entry.ts";
 import {
   correctionsIn,
@@ -56,28 +56,27 @@ export function entriesAbout(entries: readonly LoggedEntry[], newest: LoggedEntr
     .filter((entry) => entry.kind !== "evidence" && (own.has(entry) || isProjectWide(entry)));
 }
 
-/** What another thread's entry does to the items of `wanted`: it may close, reverse, refute or confirm them. */
-function effectOf(
-  entry: LoggedEntry,
+/** What other threads' entries do to the items of `reports`: they may close, reverse, refute or confirm them. */
+function effectsOn(
+  reports: readonly Report[],
   entries: readonly LoggedEntry[],
-  refutedHere: ReadonlySet<string>,
-): Note {
-  const { resolves, decisions, refuted, verified } = entry.report;
-  // "The new test passes" means another thing in each thread that says it.
-  const isOwnFact = (claim: string): boolean =>
-    !isProjectWide(entry) &&
-    ofThread(entries, entry).some(({ report }) =>
-      report.verified.some(({ fact }) => isSameText(fact, claim)),
-    );
-  return {
-    blobs: entry.blobs,
-    report: {
+): (entry: LoggedEntry) => Note {
+  const refutedHere = new Set(reports.flatMap(({ refuted }) => refuted.map(({ claim }) => plainText(claim))));
+  const keyOf = (entry: LoggedEntry, text: string): string => `${threadIdOf(entry)} ${plainText(text)}`;
+  const facts = new Set(
+    entries.flatMap((entry) => entry.report.verified.map(({ fact }) => keyOf(entry, fact))),
+  );
+  return (entry) => {
+    const { resolves, decisions, refuted, verified } = entry.report;
+    const report = {
       ...NO_ITEMS,
       resolves,
       decisions: decisions.filter(({ reverses }) => reverses),
-      refuted: refuted.filter(({ claim }) => !isOwnFact(claim)),
-      verified: refutedHere.size > 0 ? verified.filter(({ fact }) => refutedHere.has(plainText(fact))) : [],
-    },
+      // "The new test passes" means another thing in each thread that says it.
+      refuted: refuted.filter(({ claim }) => isProjectWide(entry) || !facts.has(keyOf(entry, claim))),
+      verified: verified.filter(({ fact }) => refutedHere.has(plainText(fact))),
+    };
+    return { blobs: entry.blobs, report };
   };
 }
 
@@ -85,35 +84,35 @@ function effectOf(
 export function standingIn(entries: readonly LoggedEntry[], wanted: readonly LoggedEntry[]): Standing {
   const isWanted = new Set(wanted);
   const reports = wanted.map(({ report }) => report);
-  const refutedHere = new Set(reports.flatMap(({ refuted }) => refuted.map(({ claim }) => plainText(claim))));
-  const since = entries.slice(
-    Math.max(
-      0,
-      entries.findIndex((entry) => isWanted.has(entry)),
-    ),
-  );
+  const first = entries.findIndex((entry) => isWanted.has(entry));
+  const effectOf = effectsOn(reports, entries);
   const standing = standingOf(
-    since.map((entry) => (isWanted.has(entry) ? entry : effectOf(entry, entries, refutedHere))),
+    entries.slice(Math.max(0, first)).map((entry) => (isWanted.has(entry) ? entry : effectOf(entry))),
   );
+  const asserted = assertionsIn(reports);
   const stated = new Set(reports.flatMap(idsStatedIn));
   const decided = reports.flatMap(({ decisions }) => decisions.map(({ what }) => what));
   const isReversal = (reverses = ""): boolean =>
     stated.has(reverses) || decided.some((what) => isSameText(what, reverses));
   return {
     ...standing,
-    refuted: standing.refuted.filter(
-      ({ id, claim }) => stated.has(id) || reports.some((each) => asserts(each, claim)),
-    ),
+    refuted: standing.refuted.filter(({ id, claim }) => stated.has(id) || asserted.has(plainText(claim))),
     decisions: standing.decisions.filter(({ id, reverses }) => stated.has(id) || isReversal(reverses)),
     keeps: [],
     waits: [],
   };
 }
 
-/** Whether the report has the claim as an item, or as a sentence of its prose. */
-function asserts({ state, why_stopped = "", next, verified, to_check }: Report, claim: string): boolean {
-  const texts = [state, why_stopped, ...next, ...to_check, ...verified.map(({ fact }) => fact)];
-  return texts.some((text) => withoutClaims(text, [claim]) !== text.trim());
+/** The reports' claims and sentences, as plain text. */
+function assertionsIn(reports: readonly Report[]): Set<string> {
+  const texts = reports.flatMap(({ state, why_stopped = "", next, verified, to_check }) => [
+    state,
+    why_stopped,
+    ...next,
+    ...to_check,
+    ...verified.map(({ fact }) => fact),
+  ]);
+  return new Set(texts.flatMap(plainSentences));
 }
 
 export function filesOf({ files, report }: LoggedEntry): string[] {
@@ -206,12 +205,13 @@ export function threadViewOf(
       unrelated: lessons.length - related.length,
     },
   };
+  const asserted = assertionsIn(own.filter((each) => !isProjectWide(each)).map(({ report }) => report));
   // A correction for the whole project supersedes only a state that it bears on.
   const bearsOn = (entry: LoggedEntry): boolean =>
     !isProjectWide(entry) ||
     entry.report.refuted.some(
       ({ claim }) =>
-        own.some((each) => !isProjectWide(each) && asserts(each.report, claim)) ||
+        asserted.has(plainText(claim)) ||
         withoutRefuted(newest.report.state, { refuted: [{ claim, why: "" }] }) !== newest.report.state,
     );
   const supersededBy = correctionsIn(visible.slice(visible.indexOf(newest) + 1).filter(bearsOn), standing);

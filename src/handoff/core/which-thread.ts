@@ -13,13 +13,12 @@ export interface Whereabouts {
   /** Null when HEAD is detached. */
   branch: string | null;
   isBase: boolean;
-  /** The branches that have commits which this checkout lacks. */
-  unmerged: ReadonlySet<string>;
+  /** The paths of the entries whose work is on an unmerged branch. Only the log's branch shows such entries. */
+  elsewhere: ReadonlySet<string>;
 }
 
-/** Whether the entry's work is on another branch. Only the log's branch shows such entries. */
-function isElsewhere({ commit, writtenOn }: LoggedEntry, { unmerged }: Whereabouts): boolean {
-  return commit !== undefined && writtenOn !== undefined && unmerged.has(writtenOn);
+function isElsewhere({ path }: LoggedEntry, { elsewhere }: Whereabouts): boolean {
+  return elsewhere.has(path);
 }
 
 type Threaded = Pick<LoggedEntry, "task" | "thread" | "report">;
@@ -35,7 +34,7 @@ export function reportsHere(
 
 /**
  * The report that says where the thread of `entry` stands, for this checkout and session. Two forks share a goal, so
- * another session's report never takes the place of the session's own unfinished one.
+ * another session's report takes the place of the session's own unfinished one only if it had picked that one up.
  */
 export function newestReportOf(
   entries: readonly LoggedEntry[],
@@ -44,7 +43,7 @@ export function newestReportOf(
 ): LoggedEntry | undefined {
   const reports = reportsHere(entries, entry, here);
   const own = reports.findLast(({ session }) => !session || session === here.session);
-  if (own?.session && isUnfinished(own)) return own;
+  if (own?.session && isUnfinished(own) && !reports.some(({ pickedUp }) => pickedUp === own.path)) return own;
   return reports.at(-1) ?? ofThread(entries, entry).findLast(reportsWork);
 }
 
@@ -120,8 +119,9 @@ function candidatesOf(entries: readonly LoggedEntry[], here: Whereabouts): Logge
 /** The thread that a handoff with no goal carries on. Undefined when it starts one. */
 export function threadToCarryOn(entries: readonly LoggedEntry[], here: Whereabouts): LoggedEntry | undefined {
   const own = sessionThread(entries, here);
-  // A session that has moved to another branch may have moved to other work.
-  if (own && (own.session !== here.session || own.writtenOn === (here.branch ?? undefined))) return own;
+  // A session may have moved to other work if it is on another branch, or if someone else has finished its own.
+  const hasMoved = own?.session === here.session && own?.writtenOn !== (here.branch ?? undefined);
+  if (own && !hasMoved && reportsHere(entries, own, here).slice(-1).every(isUnfinished)) return own;
   return candidatesOf(entries, here).findLast(({ report }) => !report.goal);
 }
 
@@ -134,8 +134,9 @@ export function threadToAmend(
   draft: Draft,
   here: Whereabouts,
 ): LoggedEntry | undefined {
-  const source = entries.findLast((entry) => !isProjectWide(entry) && closesItemOf(entry, draft));
   const own = sessionThread(entries, here);
+  const sources = entries.filter((entry) => !isProjectWide(entry) && closesItemOf(entry, draft));
+  const source = (own && ofThread(sources, own).at(-1)) ?? sources.at(-1);
   const { resolves: _resolves, refuted: _refuted, decisions: _decisions, ...added } = draft;
   // What else it adds is about the work in hand.
   if (source && (!own || isEmpty(added))) return newestReportOf(entries, source, here);

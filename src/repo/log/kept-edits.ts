@@ -5,7 +5,7 @@ import { answersForEdit, type KeptEdits, statementsOf } from "../../core/gate/ke
 import { pathMatcherOf } from "../../core/gate/paths.ts";
 import type { LoggedEntry } from "../../core/log/entry.ts";
 import { openItemsOf, type StandingKeep } from "../../core/log/standing.ts";
-import { createDriftCache, type Drift, type DriftContext, measureDriftFrom } from "./drift.ts";
+import { createDriftCache, type Drift, type DriftContext, listUncommittedFiles } from "./drift.ts";
 
 type DriftSince = (entry: LoggedEntry) => Promise<Drift>;
 
@@ -56,11 +56,25 @@ async function listChanged(
 }
 
 /** The log's branch has keeps from other branches. A file that only that branch changed was not edited here. */
-async function withoutUnmerged(checkout: DriftContext, commit: string, files: string[]): Promise<string[]> {
-  const fork = await checkout.repository.findMergeBase(commit, "HEAD");
+async function withoutUnmerged(
+  { repository }: DriftContext,
+  commit: string,
+  files: string[],
+): Promise<string[]> {
+  const fork = await repository.findMergeBase(commit, "HEAD");
   if (!fork || fork === commit) return files;
-  const changedHere = (await measureDriftFrom(checkout, fork)).files;
-  return files.filter((path) => changedHere.includes(path));
+  const log = [
+    "log",
+    "--name-only",
+    "-z",
+    "--no-renames",
+    "--no-show-signature",
+    "--format=",
+    `${fork}..HEAD`,
+    "--",
+  ];
+  const touched = new Set([...(await repository.git.list(log)), ...(await listUncommittedFiles(repository))]);
+  return files.filter((path) => touched.has(path));
 }
 
 /** A decision covers the file as it then was, and no later edit. */

@@ -3,7 +3,7 @@ import type { LoggedEntry } from "../../../core/log/entry.ts";
 import { isUnfinished, titleOf } from "../../../core/log/thread.ts";
 import { eventsOfKind, type Story } from "../../../core/transcript/story.ts";
 import { earlierBriefIn } from "./earlier-brief.ts";
-import { asksToCarryOn, isOwnCommand, saysSomething } from "./requests.ts";
+import { asksToCarryOn, isInquiry, isOwnCommand, saysSomething } from "./requests.ts";
 
 /** A pick-up as Lineage remembers it. It may be the start hook's, which is not among a transcript's commands. */
 export interface RememberedPickup {
@@ -48,7 +48,12 @@ export function workTakenUp(
       const request =
         asking.findLast((each) => each.at <= at) ??
         prompts.find((each) => asking.includes(each) || asksToCarryOn(each.text, title));
-      const isWanted = named || (isUnfinished(entry) && request && asksToCarryOn(request.text, title));
+      const isAsked = request !== undefined && asksToCarryOn(request.text, title);
+      // A named pick-up may only answer a question about that work.
+      const isLookUp = path !== inherited && request !== undefined && isInquiry(request.text) && !isAsked;
+      const isWanted = isUnfinished(entry)
+        ? (named && !isLookUp) || isAsked
+        : named && (isAsked || path === inherited);
       return isWanted ? { entry, at, askedAt: prompts.findLast((each) => each.at <= at)?.at ?? at } : [];
     });
 }

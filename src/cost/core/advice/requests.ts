@@ -27,7 +27,8 @@ const DECLINES = /^\W*(no(pe)?|nah|not|never|don['’]?t|do not|leave|skip|(mayb
 const ASKS_FOR_WORK =
   /\b(?:(?:can|could|would|shall|should)(?:n['’]t)? (?:you|we|there)(?! (?:please )?(?:explain|tell))|let['’]?s|should(?![^.]*\?)|instead|(?:how|what) about|why (?:not|don['’]?t))\b|(?:^|[.,;:!?] |\n|\b(?:and|but|now|then|just|no|please|thanks) )(?:add|build|change|check|create|delete|drop|fix|implement|make|merge|move|refactor|remove|rename|replace|revert|update|use|write)\b/i;
 const GOES_ON =
-  /\b(continue|carry on|go (on|ahead)|keep going|proceed|resume|retry|try again|pick (it )?up|finish|where were we)\b/i;
+  /\b(continue|carry on|go (on|ahead)|keep going|proceed|resume|retry|try again|pick (it )?up|finish|next steps?|where were we)\b/i;
+const POINTS_BACK = /^(?:yesterday|earlier|previous|session|hand-?off|steps?|left|off|work)$/;
 const COURTESY =
   /^\W*((many )?thanks|thank you|cheers|sorry|(great|good|nice|excellent|awesome|amazing|well) (work|job|done|stuff))\b.{0,30}$/i;
 /** Why a session had stopped, as said beside "try again". */
@@ -100,7 +101,7 @@ export function asksToCarryOn(text: string, title: string): boolean {
   const named = namingWords(withoutSmallTalk(text.slice(command?.length)).replace(GOES_ON, ""));
   return (
     (command ? /pickup/i.test(command) : GOES_ON.test(text)) &&
-    named.every((word) => title.toLowerCase().includes(word))
+    named.every((word) => POINTS_BACK.test(word) || title.toLowerCase().includes(word))
   );
 }
 
