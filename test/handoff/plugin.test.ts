@@ -178,9 +178,16 @@ async function tryInCodex(flags, prefix) {
       `\n[${server}.tools.${tool}]\napproval_mode = "approve"\n`,
     );
   project.git("commit", "-qa", "--allow-empty", "-m", "Allow the tools");
-  const ask = async (prompt, ...more) =>
+  // Codex waits only briefly for a server that is not required, and says nothing if it fails. A plugin's cannot be.
+  const required = isPlugin ? [] : ["-c", "mcp_servers.lineage.required=true"];
+  const ask = async (prompt) =>
     eventsIn(
-      await run(project, pinned("codex"), ["exec", "--json", "-s", "workspace-write", ...more, "-"], prompt),
+      await run(
+        project,
+        pinned("codex"),
+        ["exec", "--json", "-s", "workspace-write", ...required, "-"],
+        prompt,
+      ),
     );
 
   await ask(`${prefix}handoff`);
@@ -195,8 +202,7 @@ async function tryInCodex(flags, prefix) {
 
   // As for a teammate who lacks Lineage.
   rmSync(join(project.bin, "lineage"));
-  // Unless a server is required, only the interactive program reports that it failed. A plugin's cannot be.
-  const events = await ask("A question", ...(isPlugin ? [] : ["-c", "mcp_servers.lineage.required=true"]));
+  const events = await ask("A question");
   expect(events.map(({ type, item }) => item?.type ?? type)).toEqual([
     "thread.started",
     "turn.started",
