@@ -3,8 +3,15 @@ import { type LoggedEntry, oldestFirst } from "../core/log/entry.ts";
 import { searchEntries } from "../core/log/search.ts";
 import { standingOf } from "../core/log/standing.ts";
 import { unfinishedOf } from "../core/log/thread.ts";
-import type { Workspace } from "../project/workspace.ts";
-import { createEntryParser, type EntryFile, readEntryFiles } from "../repo/log/entry-files.ts";
+import {
+  createEntryParser,
+  type EntryFile,
+  type LogSource,
+  readEntryFiles,
+} from "../repo/log/entry-files.ts";
+import { LogBranch } from "../repo/log/log-branch.ts";
+import { learnSecrets } from "../repo/own-secrets.ts";
+import { Repository } from "../repo/repository.ts";
 import { hitOf, mayConcern, mayMatch, type SearchResult } from "./core/search-hits.ts";
 
 export interface SearchRequest {
@@ -16,8 +23,17 @@ export interface SearchRequest {
 
 const DEFAULT_LIMIT = 20;
 
+/** The configuration is slow to load, and matters here only to choose among remotes' copies of the log. */
+export async function openLogToSearch(directory: string, notice: LogSource["notice"]): Promise<LogSource> {
+  const repository = await Repository.open(directory);
+  if ((await repository.listRemotes()).some((name) => name !== "origin"))
+    return (await import("../project/workspace.ts")).openWorkspaceToRead(directory, notice);
+  await learnSecrets(repository.root, []);
+  return { repository, notice, log: { branch: new LogBranch(repository, "origin", null) } };
+}
+
 export async function searchLog(
-  workspace: Pick<Workspace, "repository" | "log" | "notice">,
+  workspace: LogSource,
   { text, limit = DEFAULT_LIMIT, unfinished = false }: SearchRequest,
 ): Promise<SearchResult> {
   const files = await readEntryFiles(workspace);

@@ -49,6 +49,7 @@ test.each(["base", "branch"])("with log: %s, handoffs on two branches stay apart
     "The right is half done.",
     "The left is half done.",
   ]);
+  expect((await cloneOf(sandbox).json("search", "planned")).entries).toHaveLength(2);
 });
 
 test("with log: branch, a branch's keep and state stay there until it is squashed in", async () => {

@@ -4,7 +4,8 @@ import { LOG_FOLDER, type LoggedEntry } from "../../core/log/entry.ts";
 import { type ParsedEntry, parseEntry } from "../../core/log/entry-schema.ts";
 import { InputError } from "../../system/input-error.ts";
 import type { Repository } from "../repository.ts";
-import { parseEntryFile, type WorkLog } from "./work-log.ts";
+import type { LogBranch } from "./log-branch.ts";
+import { parseEntryFile } from "./work-log.ts";
 
 export interface EntryFile {
   path: string;
@@ -14,11 +15,13 @@ export interface EntryFile {
   text: string;
 }
 
-interface LogSource {
+export interface LogSource {
   repository: Repository;
-  log: WorkLog;
+  log: { branch: LogBranch };
   notice: (text: string) => void;
 }
+
+const UTF_8 = { encoding: "utf8" } as const;
 
 /** The checkout's files and those on the log's branch, oldest first. */
 export async function readEntryFiles({ repository, log }: LogSource): Promise<EntryFile[]> {
@@ -29,20 +32,34 @@ export async function readEntryFiles({ repository, log }: LogSource): Promise<En
     const { name } = file;
     // Not `readText`, whose two more calls to the system for each file would double the time.
     if (file.isFile() && name.endsWith(".md"))
-      files.set(name, { path: `${LOG_FOLDER}/${name}`, text: readFileSync(`${folder}/${name}`, "utf8") });
+      files.set(name, { path: `${LOG_FOLDER}/${name}`, text: readFileSync(`${folder}/${name}`, UTF_8) });
   }
   for (const { name: branch, tip } of await log.branch.listCopies()) {
     const listed = await repository.objects.listFiles(tip, LOG_FOLDER);
     const missing = listed.filter(({ name }) => name.endsWith(".md") && !files.has(name));
-    const objects = await Promise.all(missing.map(({ blob }) => repository.objects.read(blob)));
+    const texts = await readBlobs(
+      repository,
+      missing.map(({ blob }) => blob),
+    );
     for (const [index, { name }] of missing.entries())
-      files.set(name, {
-        path: `${LOG_FOLDER}/${name}`,
-        branch,
-        text: objects[index]?.content.toString() ?? "",
-      });
+      files.set(name, { path: `${LOG_FOLDER}/${name}`, branch, text: texts[index] ?? "" });
   }
   return [...files.keys()].sort().flatMap((name) => files.get(name) ?? []);
+}
+
+/** As one text, cut at git's headers. That takes half the time of reading thousands of objects one by one. */
+async function readBlobs({ git }: Repository, blobs: readonly string[]): Promise<string[]> {
+  if (blobs.length === 0) return [];
+  const all = await git.run(["cat-file", "--buffer", "--batch=%(objectname)"], {
+    input: `${blobs.join("\n")}\n`,
+  });
+  let from = 0;
+  return blobs.map((blob, index) => {
+    const start = from + blob.length + 1;
+    const next = blobs[index + 1];
+    from = next === undefined ? all.length : all.indexOf(`\n${next}`, start) + 1;
+    return all.slice(start, from);
+  });
 }
 
 /** Returns a parser that parses each file, and reports its damage, once. An entry in a newer format throws an InputError. */

@@ -1,7 +1,6 @@
 /** `lineage search`: finds entries of the work log. */
 import { searchText } from "../../../handoff/core/search-hits.ts";
-import { searchLog } from "../../../handoff/search.ts";
-import { openWorkspaceToRead } from "../../../project/workspace.ts";
+import { openLogToSearch, searchLog } from "../../../handoff/search.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
 import { paint, print, printJson, warn } from "../terminal.ts";
 
@@ -9,7 +8,7 @@ export async function search(
   words: string[],
   { json, ...options }: { json?: boolean; limit?: number; unfinished?: boolean },
 ): Promise<ExitCode> {
-  const result = await searchLog(await openWorkspaceToRead(process.cwd(), warn), {
+  const result = await searchLog(await openLogToSearch(process.cwd(), warn), {
     text: words.join(" "),
     ...options,
   });
