@@ -16,6 +16,8 @@ export interface Route {
    * way to the landing, which a pass takes in place of the step's `next`.
    */
   returnTo?: Route;
+  /** Why the step's `escalate` has this visit. */
+  escalated?: string;
   /** A person's answer sent the task here, so its earlier visits count against no limit. */
   steered?: true;
   /** A person has done this step's work. It goes to the gate with no agent. */

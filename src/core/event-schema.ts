@@ -49,7 +49,7 @@ const resolves = list(each(text, "id", "evidence"));
 const route: z.ZodType<Route, Route> = z.object({
   to: text,
   memory: z.enum(MEMORY_MODES).optional(),
-  ...each(maybeText, "from", "sentBackBy", "unfinished"),
+  ...each(maybeText, "from", "sentBackBy", "unfinished", "escalated"),
   ...each(z.literal(true).optional(), "steered", "byHand"),
   returnTo: z.lazy(() => route).optional(),
 });

@@ -1,5 +1,14 @@
 /** What makes a line unfit to run. A line with no fault always ends: it lands or parks. */
-import { type AgentStep, type Edge, inherits, isRace, type Line, type Step, stepNamed } from "./line.ts";
+import {
+  type AgentStep,
+  assigneeWith,
+  type Edge,
+  inherits,
+  isRace,
+  type Line,
+  type Step,
+  stepNamed,
+} from "./line.ts";
 import { suggest } from "./nearest.ts";
 import { edits, isAgentStep, isReview, lands } from "./steps/kinds.ts";
 
@@ -20,7 +29,14 @@ interface Entrance {
 
 export function lineFaults(line: Line): LineFault[] {
   // Each stage relies on the one before it.
-  for (const stage of [unknownNames, deadEnds, unreachableSteps, unboundedLoops, memoryFaults]) {
+  for (const stage of [
+    unknownNames,
+    deadEnds,
+    unreachableSteps,
+    unboundedLoops,
+    memoryFaults,
+    escalationFaults,
+  ]) {
     const faults = stage(line);
     if (faults.length > 0) return faults;
   }
@@ -195,4 +211,29 @@ function biasFault(line: Line, entrance: Entrance, all: readonly Entrance[]): Li
     cause: `Review "${step.name}" would inherit the author's session, by way of "${author}".`,
     fix: "Use `memory: cold`, with no `from`. To show the reviewer the plan, add `plan` to its `reads`.",
   };
+}
+
+function escalationFaults(line: Line): LineFault[] {
+  return line.filter(isAgentStep).flatMap((step) => {
+    const { escalate, maxVisits } = step;
+    if (!escalate) return [];
+    const fault = (cause: string, fix: string): LineFault => ({ path: [step.name, "escalate"], cause, fix });
+    if (isRace(step) || isReview(step.kind))
+      return fault(
+        `A ${step.kind} cannot escalate.`,
+        "Put `escalate` on a step that builds, and let `on_fail` lead there.",
+      );
+    const { agent, model, effort } = assigneeWith(step, escalate);
+    if (agent === step.agent && model === step.model && effort === step.effort)
+      return fault(
+        "It names nobody but the step's own agent.",
+        "Give it another `model`, `effort` or `agent`.",
+      );
+    if (maxVisits !== null && escalate.after >= maxVisits)
+      return fault(
+        `The step has ${maxVisits} visits at most, so none is left after ${escalate.after} failures.`,
+        `Lower \`after\`, or give the step \`max_visits: ${escalate.after + 2}\`.`,
+      );
+    return [];
+  });
 }

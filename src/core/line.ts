@@ -58,6 +58,11 @@ export interface Approach extends Partial<Assignee> {
   prompt: string;
 }
 
+/** Who takes a step over, once so many of its visits have failed. */
+export interface Escalation extends Partial<Assignee> {
+  after: number;
+}
+
 /** The settings that every step has. */
 export interface Routing {
   name: string;
@@ -73,6 +78,7 @@ export interface SessionSettings extends Assignee {
   from?: string;
   /** Who works the step while its own agent is at a usage limit. */
   fallback?: Assignee;
+  escalate?: Escalation;
   /** Liquid source that replaces the built-in agenda. */
   prompt?: string;
   reads: readonly Artifact[];
@@ -129,9 +135,16 @@ export function viasOn(line: Line): OwnSettings["land"]["via"][] {
 }
 
 export function assigneeOf(step: AgentStep, approachName?: string): Assignee {
-  const approach = approachesAt(step).find(({ name }) => name === approachName);
-  const agent = approach?.agent ?? step.agent;
+  return assigneeWith(
+    step,
+    approachesAt(step).find(({ name }) => name === approachName),
+  );
+}
+
+/** The step's assignee, with the parts that an approach or an escalation sets in their place. */
+export function assigneeWith(step: Assignee, own: Partial<Assignee> = {}): Assignee {
+  const agent = own.agent ?? step.agent;
   // One agent's model means nothing to another.
   const shared = agent === step.agent ? step : undefined;
-  return { agent, model: approach?.model ?? shared?.model, effort: approach?.effort ?? shared?.effort };
+  return { agent, model: own.model ?? shared?.model, effort: own.effort ?? shared?.effort };
 }

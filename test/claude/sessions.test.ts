@@ -303,3 +303,28 @@ test("what a turn spent before its run was killed, and after, counts once", asyn
   expect((await project.json("status")).usage).toMatchObject(model.billed());
   expect(new Set(model.requests.map(({ session }) => session)).size).toBe(1);
 });
+
+test("after a refused visit, a stronger model gets the edits and a brief, and none of the conversation", async () => {
+  const build = { model: "haiku", memory: "resume", escalate: { after: 1, model: "opus" } };
+  let reviews = 0;
+  const { project, model } = await claudeProject(
+    { config: { steps: { build, review: { on_fail: "build" }, land: {} } } },
+    ({ prompt }) => {
+      if (prompt.includes(REVIEWING))
+        return [report({ findings: reviews++ === 0 ? [{ severity: "major", text: "THE-FINDING" }] : [] })];
+      if (reviews > 0) return [work("two"), report()];
+      return [{ ...work(), text: "WEAK-THOUGHT" }, report({ state: "WEAK-REPORT" })];
+    },
+  );
+  await project.exits(0, "run");
+
+  const [weak, strong] = model.openings(BUILDING);
+  expect([weak.model, strong.model]).toEqual([
+    expect.stringContaining("haiku"),
+    expect.stringContaining("opus"),
+  ]);
+  for (const text of ["WEAK-REPORT", "THE-FINDING", "src/one.txt"]) expect(strong.prompt).toContain(text);
+  expect(strong.body).not.toContain("WEAK-THOUGHT");
+  expect([project.has("src/one.txt"), project.has("src/two.txt")]).toEqual([true, true]);
+  expect((await project.exits(0, "tree")).stdout).toContain("escalated to opus after 1 failed visit");
+});

@@ -1,6 +1,7 @@
 /** A step's `fallback` works its visits while the step's own agent is at a usage limit. */
 import type { Ruling } from "../events.ts";
-import { type AgentStep, type Assignee, assigneeOf } from "../line.ts";
+import type { AgentStep, Assignee } from "../line.ts";
+import { assigneeFor } from "./escalation.ts";
 import { type Journey, sessionNamed, type Visit } from "./state.ts";
 
 /** How long an agent is left alone after a refusal that names no reset time. */
@@ -29,7 +30,7 @@ function limitOn(journey: Journey, agent: string): UsageLimit | undefined {
 
 /** Of the step's own assignee and its fallback, the one that does not have the visit. */
 function otherAssignee(step: AgentStep, visit: Visit): Assignee | undefined {
-  const pair = step.fallback ? [assigneeOf(step, visit.approach), step.fallback] : [];
+  const pair = step.fallback ? [assigneeFor(step, visit), step.fallback] : [];
   return pair.find(({ agent }) => agent !== visit.assignee?.agent);
 }
 

@@ -2,7 +2,7 @@
 import type { ParkAction, Route } from "../actions.ts";
 import { denialAdvice } from "../allow.ts";
 import type { Ruling } from "../events.ts";
-import { approachesAt, assigneeOf, type Edge, isRace, type Line, type Step, stepNamed } from "../line.ts";
+import { approachesAt, type Edge, isRace, type Line, type Step, stepNamed } from "../line.ts";
 import { roundsSinceRetry } from "../proposal/rounds.ts";
 import { isAgentStep, isBuild, isReview, lands, roleOf } from "../steps/kinds.ts";
 import { count, sentence } from "../text.ts";
@@ -10,6 +10,7 @@ import { checkoutWarning } from "../turn.ts";
 import type { Verdict } from "../verdict.ts";
 import { isAuthor, isOutdated } from "./answers.ts";
 import { changesSincePass } from "./changes.ts";
+import { assigneeFor, canEscalate, whyEscalated } from "./escalation.ts";
 import { passingPath, stepToJudgeAgain } from "./judged.ts";
 import { raceVerdict, stoppedShort, winnerOf } from "./race.ts";
 import { actionDue } from "./rulings.ts";
@@ -36,6 +37,8 @@ export function enterStep(rules: Rules, journey: Journey, route: Route): Ruling[
     journey.visits.some((each) => each.round === round - 1 && each.approach === name && stoppedShort(each)),
   );
   const approaches = route.unfinished && goingOn.length > 0 ? goingOn : names;
+  const escalated = taken.byHand ? undefined : whyEscalated(journey, step);
+  const entered = escalated ? { ...taken, escalated } : taken;
   return approaches.map((approach, index) => ({
     type: "visit-started",
     visit: journey.visits.length + 1 + index,
@@ -44,8 +47,8 @@ export function enterStep(rules: Rules, journey: Journey, route: Route): Ruling[
     round,
     approach,
     approachPrompt: approachesAt(step).find(({ name }) => name === approach)?.prompt,
-    assignee: isAgentStep(step) && !taken.byHand ? assigneeOf(step, approach) : null,
-    route: taken,
+    assignee: isAgentStep(step) && !taken.byHand ? assigneeFor(step, { route: entered, approach }) : null,
+    route: entered,
   }));
 }
 
@@ -96,7 +99,8 @@ function followVerdict(rules: Rules, journey: Journey, step: Step, visit: Visit,
   if (verdict.kind === "blocked")
     return park(rules, journey, { code, reason, retry: again, unchanged: verdict.unchanged });
 
-  const edge = code === "feedback" ? edgeToFix(rules.line, journey, step) : step.onFail;
+  const onFail = step.onFail ?? (canEscalate(journey, step) ? { to: step.name } : null);
+  const edge = code === "feedback" ? edgeToFix(rules.line, journey, step) : onFail;
   const onward: Route | null =
     verdict.kind === "unfinished"
       ? { ...again, unfinished: reason }
@@ -127,7 +131,7 @@ function followVerdict(rules: Rules, journey: Journey, step: Step, visit: Visit,
     });
   }
   const sameFailure = verdict.signature !== undefined && signatureOf(before) === verdict.signature;
-  if (sameFailure && before?.work?.tree === visit.work?.tree) {
+  if (sameFailure && before?.work?.tree === visit.work?.tree && !isWorthAnotherTry(journey, next, before)) {
     return park(rules, journey, {
       code: "same-failure",
       reason: `The same failure came twice on the same tree. ${reason}`,
@@ -135,6 +139,12 @@ function followVerdict(rules: Rules, journey: Journey, step: Step, visit: Visit,
     });
   }
   return routed(onward);
+}
+
+/** The same failure twice shows only that one model is stuck, until the step's stronger one has failed twice too. */
+function isWorthAnotherTry(journey: Journey, next: Step | undefined, before: Visit | undefined): boolean {
+  const first = journey.visits.find(({ step, route }) => step === next?.name && route.escalated);
+  return first ? first.round > (before?.round ?? 0) : canEscalate(journey, next);
 }
 
 /** A pull request's feedback goes where the last judge's findings would, or else to the step that last built. */

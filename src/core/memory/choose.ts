@@ -16,7 +16,8 @@ export type ReasonCode =
   | "cost-unknown"
   | "configured"
   | "no-source"
-  | "unfinished";
+  | "unfinished"
+  | "escalated";
 
 export interface Reason {
   code: ReasonCode;

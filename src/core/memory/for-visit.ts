@@ -70,6 +70,15 @@ export function memoryFor({ rules, journey, step, visit }: AgentVisit, survey: S
     text: visit.route.memory ? "set on the edge" : "set for this step",
   };
 
+  // A stronger model does better from the edits alone than from the weaker one's conversation.
+  const { escalated } = visit.route;
+  const hasEscalatedSession = visibleTo(journey, visit).some(
+    (each) => each !== visit && each.step === step.name && each.route.escalated && each.session,
+  );
+  if (escalated && !hasEscalatedSession) {
+    const reasons: Reason[] = [{ code: "escalated", text: escalated }];
+    return asked === "cold" ? { asked, used: asked, reasons, source: null } : inNewSession(...reasons);
+  }
   if (visit.route.unfinished && !isReview(step.kind) && asked !== "cold") {
     return inNewSession({
       code: "unfinished",

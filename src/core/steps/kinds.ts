@@ -4,6 +4,7 @@ import {
   type AgentStep,
   type Assignee,
   assigneeOf,
+  assigneeWith,
   isRace,
   type Line,
   type Step,
@@ -92,12 +93,13 @@ export function commandsOn(line: Line): string[] {
   return line.flatMap((step) => commandOf(step) ?? []);
 }
 
-/** All who may work a visit of a line, fallbacks included. */
+/** All who may work a visit of a line, fallbacks and escalations included. */
 export function assigneesOn(line: Line): Assignee[] {
   return line
     .filter(isAgentStep)
     .flatMap((step) => [
       ...(isRace(step) ? step.approaches.map(({ name }) => assigneeOf(step, name)) : [step]),
+      ...(step.escalate ? [assigneeWith(step, step.escalate)] : []),
       ...(step.fallback ? [step.fallback] : []),
     ]);
 }

@@ -256,7 +256,9 @@ function defaultAgentOf({ agent, agents, fallback, steps }: RawConfig, embedded:
   const [only, ...others] = Object.keys({ ...agents, ...embedded.agents });
   const named =
     fallback?.agent === only ||
-    Object.values(steps ?? {}).some((step) => step?.agent === only || step?.fallback?.agent === only);
+    Object.values(steps ?? {}).some((step) =>
+      [step?.agent, step?.fallback?.agent, step?.escalate?.agent].includes(only),
+    );
   return agent ?? (only !== undefined && others.length === 0 && !named ? only : "claude");
 }
 

@@ -65,11 +65,31 @@ const routing = {
 
 const next = edge.optional().describe("Where a pass goes. Default: the step below");
 
+const ESCALATE_FORMS = "Expected { after, agent, model, effort }, or none";
+
 const agentSettings = {
   ...assignee,
   fallback: fallback.describe(
     "The agent to use while this step's own is at its usage limit. Default: the top-level one",
   ),
+  escalate: z
+    .union(
+      [
+        z
+          .string()
+          .regex(/^none$/, ESCALATE_FORMS)
+          .transform(() => undefined),
+        z.strictObject({
+          after: positiveWhole.describe("How many of the step's visits must have failed"),
+          agent: text.optional().describe("The agent that takes over. Default: the step's"),
+          model: text.optional().describe("Its model. Default: the step's, if the agent is the same"),
+          effort: text.optional().describe("Its effort. Default: the step's, if the agent is the same"),
+        }),
+      ],
+      ESCALATE_FORMS,
+    )
+    .optional()
+    .describe("A stronger model that takes the step over, with the edits and a brief. Default: none"),
   memory: memory.optional().describe("What the session starts with. Default: by the step's kind"),
   from: text
     .optional()

@@ -124,9 +124,11 @@ function readSessionSettings(reading: StepReading, kind: AgentKind): SessionSett
   const memory = raw.memory ?? defaults.memory;
   checkAgent(raw.fallback?.agent, ["fallback"]);
   checkAgent(raw.agent, ["agent"]);
+  checkAgent(raw.escalate?.agent, ["escalate", "agent"]);
   return {
     agent: raw.agent ?? (lands(kind) ? buildersAgent(config) : undefined) ?? reading.defaultAgent,
     fallback: raw.fallback ?? config.fallback,
+    escalate: raw.escalate,
     model: raw.model,
     effort: raw.effort,
     memory,

@@ -45,6 +45,10 @@ function lineOf(drafts) {
       memory: each.memory ?? defaults?.memory,
       from: each.from === undefined ? undefined : name(each.from),
       repairs: each.repairs,
+      escalate:
+        kind === "build" && each.repairs === 1 && each.maxVisits !== 1
+          ? { after: 1, model: "large" }
+          : undefined,
       agent: "agent",
       budget: { seconds: 100, idleSeconds: 10, turns: 4 },
       maxAgeSeconds: 86_400,

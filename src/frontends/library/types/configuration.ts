@@ -61,6 +61,7 @@ export interface StepConfiguration extends Assignee {
   on_fail?: Edge;
   max_visits?: number;
   fallback?: Fallback;
+  escalate?: "none" | (Assignee & { after: number });
   memory?: MemoryMode;
   from?: string;
   max_age?: Duration;
