@@ -11,6 +11,7 @@ import {
 } from "./line.ts";
 import { suggest } from "./nearest.ts";
 import { edits, isAgentStep, isReview, lands } from "./steps/kinds.ts";
+import { count } from "./text.ts";
 
 export interface LineFault {
   /** Where it is under `steps`, in the configuration's own keys. */
@@ -215,7 +216,7 @@ function biasFault(line: Line, entrance: Entrance, all: readonly Entrance[]): Li
 
 function escalationFaults(line: Line): LineFault[] {
   return line.filter(isAgentStep).flatMap((step) => {
-    const { escalate, maxVisits } = step;
+    const { escalate } = step;
     if (!escalate) return [];
     const fault = (cause: string, fix: string): LineFault => ({ path: [step.name, "escalate"], cause, fix });
     if (isRace(step) || isReview(step.kind))
@@ -226,14 +227,16 @@ function escalationFaults(line: Line): LineFault[] {
     const { agent, model, effort } = assigneeWith(step, escalate);
     if (agent === step.agent && model === step.model && effort === step.effort)
       return fault(
-        "It names nobody but the step's own agent.",
+        "`escalate` names nobody but the step's own agent, model and effort.",
         "Give it another `model`, `effort` or `agent`.",
       );
-    if (maxVisits !== null && escalate.after >= maxVisits)
-      return fault(
-        `The step has ${maxVisits} visits at most, so none is left after ${escalate.after} failures.`,
-        `Lower \`after\`, or give the step \`max_visits: ${escalate.after + 2}\`.`,
-      );
-    return [];
+    const short = [step, ...line.filter(({ onFail }) => onFail?.to === step.name)].find(
+      ({ maxVisits }) => maxVisits !== null && maxVisits <= escalate.after,
+    );
+    if (!short) return [];
+    return fault(
+      `"${short.name}" has ${count(short.maxVisits ?? 0, "visit")} at most, so none is left after ${count(escalate.after, "failure")}.`,
+      `Give "${short.name}" \`max_visits: ${escalate.after + 2}\`${escalate.after > 1 ? ", or lower `after`" : ""}.`,
+    );
   });
 }

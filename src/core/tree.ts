@@ -1,6 +1,6 @@
 /** Who inherited what, why, and at what cost. */
 import { scoreOf } from "./journey/race.ts";
-import { type Journey, usageOf } from "./journey/state.ts";
+import { type Journey, usageOf, type Visit } from "./journey/state.ts";
 import { outcomeOf } from "./log/from-journey.ts";
 import type { Memory } from "./memory/memory.ts";
 import type { Outcome } from "./report.ts";
@@ -49,7 +49,11 @@ export function treeOf(journey: Journey): TreeVisit[] {
       parent: memory?.used === "fork" || memory?.used === "brief" ? (replaced ?? null) : null,
       outcome: outcomeOf(visit),
       reason: verdict && verdict.kind !== "passed" ? verdict.reason : null,
-      memory: memory && { asked: memory.asked, used: memory.used, reasons: memory.reasons },
+      memory: memory && {
+        asked: memory.asked,
+        used: memory.used,
+        reasons: reasonsOf(journey, visit, memory),
+      },
       sealed: turns.at(-1)?.sealed ?? null,
       turns: turns.length,
       usage: usageOf(visit),
@@ -63,6 +67,15 @@ export function treeOf(journey: Journey): TreeVisit[] {
           : { score: scoreOf(visit), won: journey.winners.includes(visit.number) },
     };
   });
+}
+
+/** A pause or a fallback can replace a visit's memory, and with it the reason for which the model changed. */
+function reasonsOf({ visits }: Journey, visit: Visit, { reasons }: Memory): Memory["reasons"] {
+  const { escalated } = visit.route;
+  const isFirst = visits.find(({ step, route }) => step === visit.step && route.escalated) === visit;
+  return escalated && isFirst && !reasons.some(({ code }) => code === "escalated")
+    ? [{ code: "escalated", text: escalated }, ...reasons]
+    : reasons;
 }
 
 export interface TreeNode {

@@ -3,14 +3,20 @@ import type { Route } from "../actions.ts";
 import { type AgentStep, type Assignee, assigneeOf, assigneeWith, type Step } from "../line.ts";
 import { isAgentStep } from "../steps/kinds.ts";
 import { count, oneLine } from "../text.ts";
-import { stoppedShort } from "./race.ts";
-import type { Journey, Visit } from "./state.ts";
+import { type Journey, sessionNamed, type Visit } from "./state.ts";
 
-/** Stopping part-way is progress, and a comment on a pull request is a new request. */
-function isFailure(visit: Visit): boolean {
-  const { verdict } = visit;
-  if (verdict?.kind === "failed") return verdict.code !== "feedback";
-  return verdict?.kind === "unfinished" && !stoppedShort(visit);
+/** Stopping part-way is progress, unless the budget ran out on a gate that was still red. */
+function failedItself({ verdict, gates }: Visit): boolean {
+  if (verdict?.kind !== "unfinished") return verdict?.kind === "failed" && verdict.code !== "feedback";
+  if (verdict.code === "budget") return Boolean(gates.at(-1)?.problems.length);
+  return (
+    verdict.signature !== undefined && verdict.code !== "context-full" && verdict.code !== "session-lost"
+  );
+}
+
+/** A reviewer's crash says nothing of the work, and a comment on a pull request is a new request. */
+function refused({ verdict }: Visit): boolean {
+  return verdict?.kind === "failed" && verdict.code !== "feedback";
 }
 
 /**
@@ -21,8 +27,9 @@ function failuresAt({ visits }: Journey, step: Step): Visit[] {
   return visits.flatMap((visit, index) => {
     if (visit.step !== step.name || visit.route.byHand) return [];
     const next = visits.findIndex((later, at) => at > index && later.step === step.name);
-    const last = (next < 0 ? visits : visits.slice(0, next)).at(-1);
-    return last && isFailure(last) ? last : [];
+    return failedItself(visit)
+      ? visit
+      : (visits.slice(index + 1, next < 0 ? undefined : next).find(refused) ?? []);
   });
 }
 
@@ -41,10 +48,21 @@ export function whyEscalated(journey: Journey, step: Step): string | undefined {
   return `escalated to ${who.filter(Boolean).join(" ") || agent} after ${count(failures.length, "failed visit")}. ${oneLine(last.reason, 160)}`;
 }
 
+/** The sessions in which the step's stronger model has worked. A fallback's is none, nor one that a limit refused. */
+export function escalatedSessions(journey: Journey, step: Step | undefined): string[] {
+  if (!step || !isAgentStep(step) || !step.escalate) return [];
+  const { agent } = assigneeWith(step, step.escalate);
+  return journey.visits
+    .filter((visit) => visit.step === step.name && visit.route.escalated)
+    .flatMap(({ turns }) => turns.filter(({ end, requests }) => end.kind !== "limited" || requests))
+    .flatMap(({ session }) =>
+      session && sessionNamed(journey, session)?.assignee.agent === agent ? session : [],
+    );
+}
+
 /** Whether the step has a stronger model that has yet to work on this task. Until it has, a failure is no dead end. */
-export function canEscalate({ visits }: Journey, step: Step | undefined): boolean {
-  if (!step || !isAgentStep(step) || !step.escalate) return false;
-  return !visits.some((visit) => visit.step === step.name && visit.route.escalated);
+export function canEscalate(journey: Journey, step: Step | undefined): boolean {
+  return Boolean(step && isAgentStep(step) && step.escalate) && escalatedSessions(journey, step).length === 0;
 }
 
 /** Who is meant to work a visit, whether or not a fallback has it for now. */

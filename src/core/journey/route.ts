@@ -131,7 +131,11 @@ function followVerdict(rules: Rules, journey: Journey, step: Step, visit: Visit,
     });
   }
   const sameFailure = verdict.signature !== undefined && signatureOf(before) === verdict.signature;
-  if (sameFailure && before?.work?.tree === visit.work?.tree && !isWorthAnotherTry(journey, next, before)) {
+  if (
+    sameFailure &&
+    before?.work?.tree === visit.work?.tree &&
+    !isWorthAnotherTry(rules.line, journey, onward, before)
+  ) {
     return park(rules, journey, {
       code: "same-failure",
       reason: `The same failure came twice on the same tree. ${reason}`,
@@ -141,10 +145,21 @@ function followVerdict(rules: Rules, journey: Journey, step: Step, visit: Visit,
   return routed(onward);
 }
 
-/** The same failure twice shows only that one model is stuck, until the step's stronger one has failed twice too. */
-function isWorthAnotherTry(journey: Journey, next: Step | undefined, before: Visit | undefined): boolean {
-  const first = journey.visits.find(({ step, route }) => step === next?.name && route.escalated);
-  return first ? first.round > (before?.round ?? 0) : canEscalate(journey, next);
+/** The same failure twice shows only that one model is stuck, until a stronger one on the way has failed twice too. */
+function isWorthAnotherTry(line: Line, journey: Journey, onward: Route, before: Visit | undefined): boolean {
+  const ahead = new Set<Step>();
+  for (
+    let step = stepNamed(line, onward.to);
+    step && !ahead.has(step);
+    step = stepNamed(line, step.next?.to ?? "")
+  ) {
+    ahead.add(step);
+    if (step.name === before?.step) break;
+  }
+  return [...ahead].some((step) => {
+    const first = journey.visits.find(({ step: name, route }) => name === step.name && route.escalated);
+    return canEscalate(journey, step) || (first?.round ?? 0) > (before?.round ?? 0);
+  });
 }
 
 /** A pull request's feedback goes where the last judge's findings would, or else to the step that last built. */

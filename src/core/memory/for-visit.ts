@@ -1,6 +1,7 @@
 /** From the mode that a step asks for to the mode that its visit uses. */
 import type { Survey } from "../events.ts";
 import { lastPassAt } from "../journey/changes.ts";
+import { assigneeFor, escalatedSessions } from "../journey/escalation.ts";
 import { secondsBetween } from "../journey/sessions.ts";
 import {
   type AgentVisit,
@@ -70,15 +71,11 @@ export function memoryFor({ rules, journey, step, visit }: AgentVisit, survey: S
     text: visit.route.memory ? "set on the edge" : "set for this step",
   };
 
-  // A stronger model does better from the edits alone than from the weaker one's conversation.
-  const { escalated } = visit.route;
-  const hasEscalatedSession = visibleTo(journey, visit).some(
-    (each) => each !== visit && each.step === step.name && each.route.escalated && each.session,
-  );
-  if (escalated && !hasEscalatedSession) {
-    const reasons: Reason[] = [{ code: "escalated", text: escalated }];
-    return asked === "cold" ? { asked, used: asked, reasons, source: null } : inNewSession(...reasons);
-  }
+  const crossing = escalationCrossed({ rules, journey, step, visit }, source, asked);
+  if (crossing)
+    return asked === "cold"
+      ? { asked, used: asked, reasons: [crossing], source: null }
+      : inNewSession(crossing);
   if (visit.route.unfinished && !isReview(step.kind) && asked !== "cold") {
     return inNewSession({
       code: "unfinished",
@@ -119,6 +116,29 @@ export function memoryFor({ rules, journey, step, visit }: AgentVisit, survey: S
     predictedHit,
     assigneeChanged: assigneeChange(source, visit) !== undefined,
   };
+}
+
+/**
+ * A stronger model does better from the edits alone than from the weaker one's conversation. So it starts from a
+ * brief, and no session passes between the two in either direction.
+ */
+function escalationCrossed(
+  { rules, journey, step, visit }: AgentVisit,
+  source: Session | undefined,
+  asked: MemoryMode,
+): Reason | undefined {
+  const { escalated } = visit.route;
+  const inherited = inherits(asked) ? source : undefined;
+  if (escalated && visit.assignee?.agent === assigneeFor(step, visit).agent) {
+    const own = escalatedSessions(journey, step);
+    const isNew = own.length === 0 || (inherited !== undefined && !own.includes(inherited.id));
+    return isNew ? { code: "escalated", text: escalated } : undefined;
+  }
+  const isStronger =
+    inherited && rules.line.some((each) => escalatedSessions(journey, each).includes(inherited.id));
+  return isStronger && assigneeChange(inherited, visit)
+    ? { code: "unavailable", text: "the session belongs to the model that the task escalated to" }
+    : undefined;
 }
 
 /** The memory that replaces a paused session whose context no longer holds. Price does not come into it. */

@@ -1,9 +1,11 @@
 // A stronger model takes a step over: "Escalation" in docs/line.md.
 import { expect, test } from "vitest";
+import { treeOf } from "../../../src/core/tree.ts";
 import {
   answered,
   blocked,
   built,
+  conflicts,
   crashes,
   done,
   failed,
@@ -13,6 +15,7 @@ import {
   play,
   red,
   retried,
+  slept,
   table,
   times,
 } from "../support.ts";
@@ -32,6 +35,19 @@ test.each([
   ["a red gate counts, and needs no on_fail", TWICE, [redVisit, redVisit], ["small", "small", "large"]],
   ["so does the agent's own failure", ONCE, [failed], ["small", "large"]],
   ["and a crash", ONCE, [crashes()], ["small", "large"]],
+  [
+    "and a budget that ends on a red gate",
+    lineWith("{ after: 1, model: large }", ", budget: { turns: 1 }"),
+    [done, red],
+    ["small", "large"],
+  ],
+  [
+    "and a refusal that goes by way of the plan",
+    `plan:, ${ONCE.replace("on_fail: build", "on_fail: plan")}`,
+    [done, refused("A"), done],
+    ["small", "large"],
+  ],
+  ["a reviewer's crash does not", ONCE, [built, crashes(), crashes(), answered()], ["small", "small"]],
   ["stopping part-way does not", ONCE, [partial], ["small", "small"]],
   ["nor does a question", ONCE, [blocked, answered()], ["small", "small"]],
   [
@@ -80,6 +96,24 @@ table("the stronger model", { line: ONCE }, [
     journey: { visits: [{}, { assignee: { agent: "codex", model: undefined, effort: undefined } }] },
   },
   {
+    name: "never forks the session that its step starts from",
+    line: `plan:, ${lineWith("{ after: 1, model: large }", ", from: plan, memory: fork")}`,
+    facts: [done, refused("A"), refused("B")],
+    memory: "brief from s1: escalated",
+  },
+  {
+    name: "does not hand its session to a weaker model",
+    line: `${ONCE} { model: small, memory: resume }`,
+    facts: [failed, built, done, conflicts],
+    memory: "brief from s2: unavailable",
+  },
+  {
+    name: "has not had its turn when the fallback worked in its place",
+    line: lineWith("{ after: 1, model: large }", ", fallback: codex"),
+    facts: [failed, limited(600), failed],
+    journey: { visits: [{}, {}, { step: "build" }] },
+  },
+  {
     name: "gives way to the fallback at a limit",
     line: lineWith("{ after: 1, model: large }", ", fallback: codex"),
     facts: [failed, limited(600)],
@@ -91,8 +125,17 @@ test.each([
   ["review: { escalate: { after: 1, model: large } }", /A review cannot escalate/],
   ["review: , plan: { escalate: { after: 1 } }", /names nobody but/],
   ["more: { do: build, escalate: { after: 4, model: large } }", /4 visits at most.*max_visits: 6/s],
+  [
+    "more: { do: build, escalate: { after: 2, model: large } }, review: { on_fail: more, max_visits: 2 }",
+    /"review" has 2 visits at most/,
+  ],
   ["more: { do: build, escalate: { after: 1, agent: codx } }", /Did you mean "codex"/],
   ["more: { do: build, escalate: large }", /Expected \{ after, agent, model, effort \}, or none/],
 ])("%s is refused", (step, message) =>
   expect(() => play({ line: `build:, ${step}, land:`, facts: [] })).toThrow(message),
 );
+
+test("the tree says why the model changed, even after a pause has replaced the visit's memory", () => {
+  const { journey } = play({ line: ONCE, facts: [failed, limited(200_000, { requests: 2 }), slept] }).state;
+  expect(treeOf(journey)[1].memory.reasons.map(({ code }) => code)).toEqual(["escalated", "too-old"]);
+});

@@ -144,6 +144,9 @@ function closingSummary(result: RunnerResult, seconds: number, temporal: string 
 function stepText(step: Step): string {
   const notes = [
     isAgentStep(step) && !lands(step.kind) && `${step.agent}, ${step.memory}`,
+    isAgentStep(step) &&
+      step.escalate &&
+      `after ${step.escalate.after} failed: ${step.escalate.model ?? step.escalate.agent ?? step.escalate.effort}`,
     step.onFail && `on failure: ${step.onFail.to}`,
   ].filter(Boolean);
   return notes.length > 0 ? `${step.name} (${notes.join("; ")})` : step.name;
