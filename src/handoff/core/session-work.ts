@@ -62,13 +62,21 @@ export function uncovered(
   return files.length > 0 ? { ...work, files } : null;
 }
 
-/** Whether the session, or a person, has since reported work as done. What it changes next is then another piece. */
-export function isFinishedSince(time: string, session: string, entries: readonly LoggedEntry[]): boolean {
+/**
+ * Whether the session, or a person, has since reported work as done. What it changes next is then another piece. A
+ * session of which the hooks have no record may be this one, calling over MCP with no hook to name it.
+ */
+export function isFinishedSince(
+  time: string,
+  session: string,
+  entries: readonly LoggedEntry[],
+  hasRecord: (session: string) => boolean,
+): boolean {
   return entries.some(
     (entry) =>
       entry.kind === "handoff" &&
       entry.at > time &&
       entry.report.outcome === "done" &&
-      (entry.session ?? session) === session,
+      (!entry.session || entry.session === session || !hasRecord(entry.session)),
   );
 }

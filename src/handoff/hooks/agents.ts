@@ -13,6 +13,8 @@ interface HookTraits {
   canCommit: boolean;
   /** Whether a resumed session starts only with its first prompt, too late for the user to heed a warning. */
   startsWithPrompt: boolean;
+  /** False when a command may outlive the turn with no hook after it, and no word of it at the stop. */
+  reportsEveryTool: boolean;
   /** Whether a person sent the prompt that is being submitted. False when in doubt. */
   isAttended(transcript: string): boolean;
   /** For when neither the event nor the transcript gives the window. */
@@ -25,6 +27,7 @@ export const HOOK_TRAITS: Record<HookedAgent, HookTraits> = {
   claude: {
     canCommit: true,
     startsWithPrompt: false,
+    reportsEveryTool: true,
     isAttended: () => {
       const { CLAUDE_CODE_SESSION_ATTENDED: attended, CLAUDE_CODE_ENTRYPOINT: entry } = process.env;
       return attended === undefined ? entry === "cli" : attended === "1";
@@ -38,6 +41,7 @@ export const HOOK_TRAITS: Record<HookedAgent, HookTraits> = {
   codex: {
     canCommit: false,
     startsWithPrompt: true,
+    reportsEveryTool: false,
     isAttended: (transcript) =>
       readTail(transcript)
         .match(/(?<="turn_trigger":")\w+/g)

@@ -31,7 +31,7 @@ export async function tellOfKeptEdits(call: HookCall): Promise<HookAnswer> {
   const checkout = await openForHook(call);
   const entries = await checkout.log.readCurrent();
   const { changes } = takeSnapshot(place, readRecord(place, event.session).snapshot);
-  const broughtIn = changes && (await findBroughtIn(checkout.repository, place, changes));
+  const broughtIn = changes && (await findBroughtIn(checkout.repository, place, entries, changes));
   const edits = await findKeptEditsAmong(
     checkout,
     entries,

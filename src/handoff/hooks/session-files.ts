@@ -22,6 +22,8 @@ export interface SessionRecord {
   /** As `withRequest` leaves them. The newest is not masked until its turn stops. */
   requests: string[];
   work: SessionWork | null;
+  /** The files that it changed with no stop after, as in a turn cut short or by a sub-agent. The next stop judges them. */
+  carried: string[];
   /** When it was asked to hand off the piece of work in hand. */
   askedAt: string | null;
   /** The size of `work` at the last stop that changed a file. */
@@ -70,6 +72,7 @@ export function readRecord(place: Place, session: string): SessionRecord {
     informedAt: null,
     requests: [],
     work: null,
+    carried: [],
     askedAt: null,
     lines: 0,
     askedKeeps: [],

@@ -31,6 +31,8 @@ export interface Snapshot {
   reflogBytes: number;
   /** The commits of the newest stashes. */
   stashes?: string[];
+  /** For each of them that the session made, the files that already had edits when that turn began. */
+  ownStashes?: Record<string, string[]>;
 }
 
 /** What differs between two snapshots. */
@@ -95,6 +97,21 @@ export function takeSnapshot(
   const files = [...candidates].filter((path) => !isSame(path));
   const moved = files.filter((path) => !Object.hasOwn(stamps, path) && !Object.hasOwn(before.stamps, path));
   return { snapshot, changes: files.length > 0 ? { before, after: snapshot, files, moved } : null };
+}
+
+/** The `ownStashes` of `after`. `isOwnTurn` says whether the session may have made the stashes that are new in it. */
+export function findOwnStashes(
+  before: Snapshot,
+  after: Snapshot,
+  isOwnTurn: boolean,
+): Record<string, string[]> {
+  const own: Record<string, string[]> = {};
+  for (const stash of after.stashes ?? []) {
+    const isNew = isOwnTurn && !before.stashes?.includes(stash);
+    const older = isNew ? Object.keys(before.stamps) : before.ownStashes?.[stash];
+    if (older) own[stash] = older;
+  }
+  return own;
 }
 
 function listStashes({ root }: Place): string[] {

@@ -32,9 +32,10 @@ async function recordTurn(call: HookCall, record: SessionRecord, turn: Turn | nu
   const checkout = await openForHook(call);
   const entries = await checkout.log.readCurrent();
   const informedAt = (session: string): string | null => readRecord(call.place, session).informedAt;
+  const hasRecord = (session: string): boolean => readRecord(call.place, session).snapshot !== null;
   const takeOutCovered = (): void => {
     record.work = uncovered(record.work, record.session, entries, informedAt);
-    if (!record.work && record.askedAt && isFinishedSince(record.askedAt, record.session, entries))
+    if (!record.work && record.askedAt && isFinishedSince(record.askedAt, record.session, entries, hasRecord))
       record.askedAt = null;
   };
   takeOutCovered();
@@ -81,13 +82,16 @@ export async function answerStop(
 ): Promise<HookAnswer> {
   const { event, place, level } = call;
   const turn = changes && { changes, requests: record.requests, words: event.lastMessage };
-  const { checkout, entries, files } = await recordTurn(call, record, turn);
+  const { checkout, entries, files: changed } = await recordTurn(call, record, turn);
   const pending = await withoutUndone(checkout, record);
+  const carried = record.carried.filter((path) => !pathsOf(changed).includes(path));
+  const files = [...changed, ...(pending?.files.filter(({ path }) => carried.includes(path)) ?? [])];
+  record.carried = [];
   record.lines = pending ? linesOf(pending) : 0;
   writeRecord(place, record);
   if (event.askedAlready) return null;
 
-  const own = new Set(pathsOf([...files, ...(pending?.files ?? [])]));
+  const own = new Set([...carried, ...pathsOf([...files, ...(pending?.files ?? [])])]);
   const kept = (await findKeptEditsAmong(checkout, entries, (path) => own.has(path))).filter(
     ({ keep }) => !record.askedKeeps.includes(keep.id),
   );

@@ -34,7 +34,7 @@ export async function measureTurn(
 ): Promise<SessionWork | null> {
   const { repository, config } = checkout;
   const { before } = changes;
-  const broughtIn = await findBroughtIn(repository, place, changes);
+  const broughtIn = await findBroughtIn(repository, place, entries, changes);
   const files = changes.files
     .filter((path) => !broughtIn.has(path) && isWorkFile(config, path))
     .filter((path) => until === undefined || readChangeTime(join(place.root, path)) <= until)

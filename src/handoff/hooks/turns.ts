@@ -14,7 +14,7 @@ import {
   type SessionRecord,
   writeRecord,
 } from "./session-files.ts";
-import { type Changes, takeSnapshot } from "./snapshot.ts";
+import { type Changes, findOwnStashes, takeSnapshot } from "./snapshot.ts";
 
 /** Masking takes a tenth of an idle hook's time, which plain words are spared. */
 const MAY_HOLD_SECRET = /[\d=:]|\S{16}/;
@@ -23,8 +23,9 @@ const MAY_HOLD_SECRET = /[\d=:]|\S{16}/;
  * Puts a new snapshot in the record, and returns what has changed since the last. Write the record only once those
  * changes are in it, so that a hook which is killed loses none.
  */
-function renewSnapshot({ place }: HookCall, record: SessionRecord): Changes | null {
+function renewSnapshot({ place }: HookCall, record: SessionRecord, isOwnTurn: boolean): Changes | null {
   const { snapshot, changes } = takeSnapshot(place, record.snapshot);
+  if (record.snapshot) snapshot.ownStashes = findOwnStashes(record.snapshot, snapshot, isOwnTurn);
   record.snapshot = snapshot;
   record.toolUsedAt = readLastToolUse(place, record) ?? record.toolUsedAt;
   return changes;
@@ -36,9 +37,10 @@ function renewSnapshot({ place }: HookCall, record: SessionRecord): Changes | nu
  */
 export async function catchUp(call: HookCall, record: SessionRecord): Promise<string[]> {
   const until = readLastToolUse(call.place, record);
-  const changes = renewSnapshot(call, record);
+  const changes = renewSnapshot(call, record, until !== null);
   if (!changes || until === null) return changes?.files ?? [];
   const own = await (await import("./stop.ts")).recordCutTurn(call, record, changes, until);
+  record.carried = [...new Set([...record.carried, ...own])];
   return changes.files.filter((path) => !own.includes(path));
 }
 
@@ -82,15 +84,21 @@ export async function endTool(call: HookCall): Promise<HookAnswer> {
 
 export async function endTurn(call: HookCall): Promise<HookAnswer> {
   const { event, place } = call;
-  const record = { ...readRecord(place, event.session), mayWake: event.mayWake };
-  const hasUsedTool = readLastToolUse(place, record) !== null;
-  const found = renewSnapshot(call, record);
-  const changes = found && (hasUsedTool || !(await isCalledAfterTools(call))) ? found : null;
+  const record = readRecord(place, event.session);
+  const mayHaveEdited =
+    readLastToolUse(place, record) !== null ||
+    record.mayWake ||
+    event.mayWake ||
+    !HOOK_TRAITS[call.agent].reportsEveryTool;
+  record.mayWake = event.mayWake;
+  const found = renewSnapshot(call, record, mayHaveEdited);
+  const changes = found && (mayHaveEdited || !(await isCalledAfterTools(call))) ? found : null;
   if (record.requests.some((request) => MAY_HOLD_SECRET.test(request)))
     record.requests = (await import("../../system/secrets/mask.ts")).mask(record.requests);
   const mayAsk = call.level === "ask" && !record.askedAt && !isSmall(record.lines);
-  const isFull = Boolean(changes || mayAsk) && isContextNearlyFull(call);
-  if (changes || isFull) return (await import("./stop.ts")).answerStop(call, record, changes, isFull);
+  const hasWork = changes !== null || record.carried.length > 0;
+  const isFull = (hasWork || mayAsk) && isContextNearlyFull(call);
+  if (hasWork || isFull) return (await import("./stop.ts")).answerStop(call, record, changes, isFull);
   writeRecord(place, record);
   return null;
 }
