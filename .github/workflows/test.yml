@@ -38,7 +38,7 @@ jobs:
         if: runner.os == 'Linux'
         run: |
           sudo apt-get update -qq
-          sudo apt-get install -y -qq bubblewrap socat ripgrep git-lfs git-crypt python3-pytest golang-go
+          sudo apt-get install -y -qq bubblewrap socat ripgrep git-lfs git-crypt python3-pytest golang-go tmux
           # Ubuntu 24.04's AppArmor otherwise keeps bubblewrap from using a user namespace.
           sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
           echo "LINEAGE_TEST_BROWSER=$(command -v google-chrome)" >> "$GITHUB_ENV"
@@ -46,7 +46,7 @@ jobs:
       - name: Install the programs that tests need on macOS
         if: runner.os == 'macOS'
         run: |
-          brew install ripgrep git-lfs git-crypt go
+          brew install ripgrep git-lfs git-crypt go tmux
           python3 -m pip install --break-system-packages pytest
           echo "LINEAGE_TEST_BROWSER=/Applications/Google Chrome.app/Contents/MacOS/Google Chrome" >> "$GITHUB_ENV"
           echo /Applications/Firefox.app/Contents/MacOS >> "$GITHUB_PATH"

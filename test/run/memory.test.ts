@@ -71,7 +71,9 @@ describe("auto", () => {
     });
     const visit = await secondBuild(project, () => commitOnBranch(project, "src/app.txt"));
     expect(visit.stderr).toContain("brief: src/app.txt changed since this session read it");
-    expect(visit.prompt).toContain("- STALE (src/app.txt changed since): The app is small\n- One exists");
+    expect(visit.prompt).toContain(
+      "- STALE (src/app.txt changed since): The app is small (f-f2c696)\n- One exists",
+    );
   });
 
   test("resumes when only a file that it never read has changed, and tells it which", async () => {
