@@ -1,7 +1,13 @@
 /** Finds the thread that a person or an agent names: by a task's id, a goal, or some words of a goal. */
-import { plainText } from "../core/log/claims.ts";
 import type { LoggedEntry } from "../core/log/entry.ts";
-import { isUnfinished, threadIdOf, threadNamed, threadsOf, titleOf } from "../core/log/thread.ts";
+import {
+  isUnfinished,
+  threadIdOf,
+  threadNamed,
+  threadsFitting,
+  threadsOf,
+  titleOf,
+} from "../core/log/thread.ts";
 import type { Task } from "../core/task.ts";
 import { listed, oneLine } from "../core/text.ts";
 import { InputError } from "../system/input-error.ts";
@@ -52,17 +58,12 @@ export async function findNamedWork(
     throw error;
   });
   if (!(task instanceof InputError) && (!exact || task.id === name)) return { task };
-  const words = plainText(name).split(" ");
-  const fitting = goalsIn(entries).filter((each) => {
-    const text = plainText(each.report.goal || each.report.state);
-    return name.trim() !== "" && words.every((word) => text.includes(word));
-  });
-  const open = fitting.filter(isUnfinished);
-  const [thread, rival] = exact ? [exact] : open.length > 0 ? open : fitting;
+  const fitting = exact ? [exact] : threadsFitting(entries, name);
+  const [thread, rival] = fitting;
   if (thread && !rival) return { task: null, thread };
   if (thread)
     throw new InputError({
-      cause: `"${name}" fits several goals: ${namesOf(open.length > 0 ? open : fitting)}.`,
+      cause: `"${name}" fits several goals: ${namesOf(fitting)}.`,
       fix: "Give more of one, or its id.",
     });
   const [complaint] = task instanceof InputError ? task.complaints : [];

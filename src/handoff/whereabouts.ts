@@ -35,7 +35,7 @@ export async function findWhereabouts(
     session,
     pickedUp: pickups?.find(([each]) => each === session)?.[1],
     branch,
-    isBase: branch !== null && branch === ((await findBase(checkout)) ?? branch),
+    isBase: branch !== null && branch === ((await findDefaultBranch(checkout)) ?? branch),
     elsewhere: await findElsewhere(
       repository,
       entries.filter(({ commit, writtenOn }) => commit && writtenOn && writtenOn !== branch),
@@ -44,7 +44,7 @@ export async function findWhereabouts(
 }
 
 /** The configured base, or else the repository's default branch. */
-async function findBase({ config, repository }: Checkout): Promise<string | undefined> {
+async function findDefaultBranch({ config, repository }: Checkout): Promise<string | undefined> {
   if (config.base) return config.base;
   const remoteHead = `refs/remotes/${config.remoteName}/HEAD`;
   const target = await repository.git.runOrNull(["symbolic-ref", "-q", remoteHead]);

@@ -7,7 +7,7 @@ import { describe, expect, test } from "vitest";
 import { claudeInteractive } from "../../src/agents/claude/interactive.ts";
 import { codexInteractive } from "../../src/agents/codex/interactive.ts";
 import { itemId } from "../../src/core/log/claims.ts";
-import { commandLineOf } from "../../src/cost/core/advice/command-line.ts";
+import { commandLineOf } from "../../src/cost/advice/open-agent.ts";
 import { openLineage } from "../../src/index.ts";
 import { enter } from "../library/support.ts";
 import { claude, codex, projectWith } from "../support/agents.ts";

@@ -1,6 +1,6 @@
 // The real programs read files and stop half-way. The next session's brief lists what they read.
 import { expect, test } from "vitest";
-import { filesReadIn } from "../../src/core/memory/files-read.ts";
+import { filesReadIn } from "../../src/runner/actions/files-read.ts";
 import { codex, DONE, opencode, projectOf, WORK } from "../support/agents.ts";
 import { BUILDING, claudeProject, REVIEWING } from "../support/claude.ts";
 import { slowTest } from "../support/full.ts";

@@ -1,34 +1,13 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { appendFileSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { createInterface } from "node:readline";
 import { expect, test } from "vitest";
 import { codex, pinned, projectOf } from "../support/agents.ts";
 import { withPrograms } from "../support/bubblewrap.ts";
 import { slowTest } from "../support/full.ts";
 import { Terminal } from "../support/interactive.ts";
-
-/** Trusts the project and its hooks, as a person does with /hooks in Codex. */
-async function trustHooks({ root, home, env }) {
-  const config = join(home, ".codex/config.toml");
-  appendFileSync(config, `[projects."${root}"]\ntrust_level = "trusted"\n`);
-  const server = spawn(pinned("codex"), ["app-server"], {
-    cwd: root,
-    env,
-    stdio: ["pipe", "pipe", "ignore"],
-  });
-  const ask = (id, method, params) => server.stdin.write(`${JSON.stringify({ id, method, params })}\n`);
-  ask(1, "initialize", { clientInfo: { name: "test", version: "1" } });
-  ask(2, "hooks/list", { cwds: [root] });
-  for await (const line of createInterface({ input: server.stdout })) {
-    const { id, result } = JSON.parse(line);
-    if (id !== 2) continue;
-    for (const { key, currentHash } of result.data[0].hooks)
-      appendFileSync(config, `[hooks.state."${key}"]\ntrusted_hash = "${currentHash}"\n`);
-    server.stdin.end();
-  }
-}
+import { trustHooks } from "./codex-trust.ts";
 
 async function askCodex({ root, env }, prompt, ...flags) {
   const session = spawn(pinned("codex"), ["exec", "--json", "-s", "workspace-write", ...flags, "-"], {

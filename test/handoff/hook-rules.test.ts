@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
-import { withRequest } from "../../src/handoff/core/requests.ts";
 import { linesOf, uncovered, withTurn } from "../../src/handoff/core/session-work.ts";
 import { isBareFailure } from "../../src/handoff/core/subagent.ts";
 import { unreportedWorkText } from "../../src/handoff/core/unreported-text.ts";
 import { reasonsToAsk } from "../../src/handoff/core/when-to-ask.ts";
 import { deservesWarning, isWorthHolding, mayNeedWarning } from "../../src/handoff/core/when-to-warn.ts";
+import { withRequest } from "../../src/handoff/hooks/session-files.ts";
 
 const TYPO = {
   level: "ask",

@@ -1,8 +1,7 @@
 // The plugin and the installed files, in the real Claude Code and Codex, on scripted models.
-import { execFile, spawn } from "node:child_process";
+import { execFile } from "node:child_process";
 import { appendFileSync, existsSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { createInterface } from "node:readline";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
 import { pluginFiles } from "../../src/handoff/install/plugin-files.ts";
@@ -12,6 +11,7 @@ import { CLAUDE, claudeProject } from "../support/claude.ts";
 import { slowTest } from "../support/full.ts";
 import { report, use, writeFile } from "../support/model.ts";
 import { MAIN, PACKAGE } from "../support/project.ts";
+import { trustHooks } from "./codex-trust.ts";
 
 const PICKUP = "Pick up earlier work";
 const HANDOFF = "Hand this work off";
@@ -126,31 +126,6 @@ slowTest("the sessions of a run get none of the installed tools or commands", as
   for (const { body } of model.requests) expect(body).not.toMatch(/lineage__pickup|lineage:pickup/);
 });
 
-/** Trusts the project and the hooks, as a person does in Codex. */
-async function trustHooks({ root, env }, config) {
-  appendFileSync(config, `\n[projects."${root}"]\ntrust_level = "trusted"\n`);
-  const server = spawn(pinned("codex"), ["app-server"], {
-    cwd: root,
-    env,
-    stdio: ["pipe", "pipe", "ignore"],
-  });
-  const ask = (id, method, params) => server.stdin.write(`${JSON.stringify({ id, method, params })}\n`);
-  ask(1, "initialize", { clientInfo: { name: "test", version: "1" } });
-  ask(2, "hooks/list", { cwds: [root] });
-  for await (const line of createInterface({ input: server.stdout })) {
-    const { id, result } = JSON.parse(line);
-    if (id !== 2) continue;
-    expect(result.data[0]).toMatchObject({ warnings: [], errors: [] });
-    for (const { key, currentHash } of result.data[0].hooks) {
-      // A plugin's hook has a second hash, of the plugin's files.
-      const [hook, files] = currentHash.split("/");
-      appendFileSync(config, `[hooks.state."${key}"]\ntrusted_hash = "${hook}"\n`);
-      if (files) appendFileSync(config, `trusted_content_hash = "${files}"\n`);
-    }
-    server.stdin.end();
-  }
-}
-
 async function tryInCodex(flags, prefix) {
   const call = (name, input) => ({ call: { name, namespace: "mcp__lineage", input } });
   const { project, model } = await projectOf(codex, {}, ({ prompt }) => [
@@ -169,7 +144,7 @@ async function tryInCodex(flags, prefix) {
     project.env.https_proxy = project.env.HTTPS_PROXY = /http:\/\/[\d.:]+/.exec(settings)[0];
   }
   await install(project, "codex", flags);
-  await trustHooks(project, config);
+  await trustHooks(project);
   // What Codex writes when a person answers "always allow" for a tool.
   const server = `${isPlugin ? 'plugins."lineage@lineage".' : ""}mcp_servers.lineage`;
   for (const tool of ["handoff", "pickup"])

@@ -2,7 +2,7 @@
  * Folds reports into the items that still stand: those that no later report has closed, reversed or refuted.
  * The summary and the brief are both made from these.
  */
-import type { Decision, FieldWith, Keep, Report } from "../report.ts";
+import type { Decision, FieldWith, Keep, ListField, Report } from "../report.ts";
 import {
   isSameText,
   itemId,
@@ -161,16 +161,40 @@ export function correctionsIn(later: readonly Note[], { refuted, decisions }: St
   return [...refuted, ...reversals].map(({ id }) => id).filter((id) => stated.has(id));
 }
 
-/** The ids of the items that a report states. */
-export function idsStatedIn(report: Report): string[] {
+/** An item that a later report can end. `index` is its place in the report's `field`. */
+export interface StatedItem {
+  field: ListField;
+  index: number;
+  id: string;
+  words: string;
+}
+
+export function itemsStatedIn(report: Report): StatedItem[] {
+  const items = (
+    field: ListField,
+    kind: Parameters<typeof itemId>[0] | "refutation",
+    texts: string[],
+  ): StatedItem[] =>
+    texts.map((words, index) => ({
+      field,
+      index,
+      words,
+      id: kind === "refutation" ? refutationId(words) : itemId(kind, words),
+    }));
+  const whatOf = (list: readonly { what: string }[]): string[] => list.map(({ what }) => what);
+  const [facts, claims] = [report.verified.map(({ fact }) => fact), report.refuted.map(({ claim }) => claim)];
   return [
-    ...report.keep.map(({ what }) => itemId("keep", what)),
-    ...report.waiting_on.map(({ what }) => itemId("wait", what)),
-    ...report.verified.map(({ fact }) => itemId("fact", fact)),
-    ...report.refuted.map(({ claim }) => refutationId(claim)),
-    ...report.decisions.map(({ what }) => itemId("decision", what)),
-    ...report.to_check.map((text) => itemId("toCheck", text)),
+    ...items("keep", "keep", whatOf(report.keep)),
+    ...items("waiting_on", "wait", whatOf(report.waiting_on)),
+    ...items("verified", "fact", facts),
+    ...items("refuted", "refutation", claims),
+    ...items("decisions", "decision", whatOf(report.decisions)),
+    ...items("to_check", "toCheck", report.to_check),
   ];
+}
+
+export function idsStatedIn(report: Report): string[] {
+  return itemsStatedIn(report).map(({ id }) => id);
 }
 
 /** The standing items as a report's fields, without their ids and blobs. */

@@ -66,3 +66,13 @@ export function threadNamed(entries: readonly LoggedEntry[], name: string): Logg
     ) ?? threads.findLast((each) => isSameText(titleOf(each), name))
   );
 }
+
+/** The threads with no task whose goal has every word of `name`: the unfinished ones, or else all. */
+export function threadsFitting(entries: readonly LoggedEntry[], name: string): LoggedEntry[] {
+  if (name.trim() === "") return [];
+  const words = plainText(name).split(" ");
+  const fitting = threadsOf(entries.filter(({ task }) => !task)).filter(({ report }) =>
+    words.every((word) => plainText(report.goal || report.state).includes(word)),
+  );
+  return fitting.some(isUnfinished) ? fitting.filter(isUnfinished) : fitting;
+}

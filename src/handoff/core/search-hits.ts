@@ -1,8 +1,8 @@
 /** What a search shows of an entry: the lines that match, each with whether it still holds. */
-import { itemId, plainText, refutationId } from "../../core/log/claims.ts";
+import { plainText, refutationId } from "../../core/log/claims.ts";
 import type { LoggedEntry } from "../../core/log/entry.ts";
 import { comparable, searchWordsOf } from "../../core/log/search.ts";
-import type { Standing } from "../../core/log/standing.ts";
+import { itemsStatedIn, type Standing } from "../../core/log/standing.ts";
 import { isProjectWide, threadIdOf, titleOf } from "../../core/log/thread.ts";
 import { type ListField, type ListRow, REPORT_FIELDS, type Report } from "../../core/report.ts";
 import { count, oneLine } from "../../core/text.ts";
@@ -34,43 +34,6 @@ export interface SearchResult {
   more: number;
 }
 
-/** The items that a later entry can end: each one's field, place in it, id and words. */
-function itemsOf(report: Report): { field: ListField; index: number; id: string; words: string }[] {
-  const items = (
-    field: ListField,
-    texts: string[],
-    idOf: (text: string) => string,
-  ): ReturnType<typeof itemsOf> => texts.map((words, index) => ({ field, index, id: idOf(words), words }));
-  return [
-    ...items(
-      "verified",
-      report.verified.map(({ fact }) => fact),
-      (text) => itemId("fact", text),
-    ),
-    ...items(
-      "refuted",
-      report.refuted.map(({ claim }) => claim),
-      refutationId,
-    ),
-    ...items(
-      "decisions",
-      report.decisions.map(({ what }) => what),
-      (text) => itemId("decision", text),
-    ),
-    ...items(
-      "keep",
-      report.keep.map(({ what }) => what),
-      (text) => itemId("keep", text),
-    ),
-    ...items(
-      "waiting_on",
-      report.waiting_on.map(({ what }) => what),
-      (text) => itemId("wait", text),
-    ),
-    ...items("to_check", report.to_check, (text) => itemId("toCheck", text)),
-  ];
-}
-
 /** An entry's file writes these characters as they are, in either case. Any other may be escaped. */
 const PLAIN = /[a-z0-9]+/g;
 
@@ -87,7 +50,7 @@ export function mayConcern(entries: readonly LoggedEntry[]): (file: string) => b
   const stored = (words: string): string =>
     JSON.stringify(plainText(words)).slice(1, -1).replaceAll("<", "\\u003c").replaceAll(">", "\\u003e");
   const names = entries.flatMap(({ report }) =>
-    itemsOf(report).flatMap(({ id, words }) => [id, stored(words)]),
+    itemsStatedIn(report).flatMap(({ id, words }) => [id, stored(words)]),
   );
   const pattern = new RegExp(names.map((name) => name.replace(/[.*+?^${}()|[\]\\]/g, "\\$&")).join("|"), "i");
   return (file) => names.length > 0 && pattern.test(file);
@@ -96,7 +59,7 @@ export function mayConcern(entries: readonly LoggedEntry[]): (file: string) => b
 function linesOf(report: Report, standing: Standing): HitLine[] {
   const { facts, refuted, decisions, keeps, waits, toCheck } = standing;
   const stands = new Set([facts, refuted, decisions, keeps, waits, toCheck].flat().map(({ id }) => id));
-  const items = itemsOf(report);
+  const items = itemsStatedIn(report);
   const endOf = (field: string, index: number): HitLine["ended"] => {
     const item = items.find((each) => each.field === field && each.index === index);
     if (!item || stands.has(item.id)) return undefined;

@@ -1,6 +1,5 @@
 /** The events of every turn. Each finds out cheaply whether there is anything to do, and only then loads the code for it. */
 import { mayInterrupt } from "../../core/hook-level.ts";
-import { withRequest } from "../core/requests.ts";
 import { isNearlyFull, isSmall } from "../core/when-to-ask.ts";
 import { isWorthHolding, mayNeedWarning } from "../core/when-to-warn.ts";
 import { HOOK_TRAITS } from "./agents.ts";
@@ -12,6 +11,7 @@ import {
   readLastToolUse,
   readRecord,
   type SessionRecord,
+  withRequest,
   writeRecord,
 } from "./session-files.ts";
 import { type Changes, findOwnStashes, takeSnapshot } from "./snapshot.ts";

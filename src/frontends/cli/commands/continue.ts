@@ -8,6 +8,7 @@ import { readCorrections, saveCorrections } from "../../../cost/advice/correctio
 import {
   askFork,
   briefPrompt,
+  commandLineOf,
   findNamedProgram,
   findProgramFor,
   obstacleToResuming,
@@ -19,7 +20,6 @@ import {
   withoutFileMentions,
 } from "../../../cost/advice/open-agent.ts";
 import { sessionBrief } from "../../../cost/core/advice/brief.ts";
-import { commandLineOf } from "../../../cost/core/advice/command-line.ts";
 import { type CorrectionItems, correctionsPrompt } from "../../../cost/core/advice/corrections-prompt.ts";
 import { choiceForNamedAgent, finalChoice } from "../../../cost/core/advice/final-choice.ts";
 import { InputError } from "../../../system/input-error.ts";
