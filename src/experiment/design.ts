@@ -3,10 +3,10 @@ import { createHash, randomInt } from "node:crypto";
 import { createAgents } from "../agents/create.ts";
 import type { History } from "../core/history.ts";
 import type { Rules } from "../core/journey/state.ts";
-import type { Step } from "../core/line.ts";
+import { type Step, stepNamed } from "../core/line.ts";
 import { EVERY_TASK, readyTasks } from "../core/schedule/schedule.ts";
 import type { TaskStatus } from "../core/status.ts";
-import { agentsOn, isAgentStep, lands } from "../core/steps/kinds.ts";
+import { agentsOn, isAgentStep } from "../core/steps/kinds.ts";
 import type { Task } from "../core/task.ts";
 import { listed } from "../core/text.ts";
 import { readWholeJourneys } from "../project/journal/journal.ts";
@@ -24,7 +24,7 @@ import { DEFAULT_MARGIN } from "./core/compare.ts";
 import { type ExperimentEstimate, estimateOf } from "./core/estimate.ts";
 import { nextPart } from "./core/next.ts";
 import type { ExperimentPlan } from "./core/plan.ts";
-import { leadInSteps, startsFromSession } from "./core/split.ts";
+import { leadInSteps } from "./core/split.ts";
 import { examineJudge } from "./judge.ts";
 import {
   type Experiment,
@@ -58,7 +58,7 @@ export async function designExperiment(
       cause: `--repeat can be at most ${MAX_REPEAT}.`,
       fix: "More tasks tell more than more repeats.",
     });
-  const variation = loadVariation(asked.vary, repository.root, config);
+  const variation = loadVariation(asked, repository.root, config);
   const lines = variation.arms.map((arm) => arm.config.line);
   const agents = lines.flatMap(agentsOn).map((name) => config.agents[name]);
   const settings = digest([lines, agents, config.templates, config.setup, config.test]);
@@ -96,18 +96,18 @@ async function createPlan(
   workspace: Workspace,
   history: History,
   asked: ExperimentRequest,
-  { step, keys, arms }: Variation,
+  { vary, question, step, sentBack, stacked, arms }: Variation,
   commit: string,
 ): Promise<ExperimentPlan> {
   const statuses = await readTaskStatuses(workspace, history, await listBacklog(workspace), {
     commits: false,
   });
-  const stacked = lands(step.kind) && keys[0] !== "retest";
-  const split = { step: step.name, sentBack: keys[0] === "on_fail" && !stacked };
+  const split = { step: step.name, sentBack };
   return {
-    vary: asked.vary,
+    vary,
+    question,
     ...split,
-    arms: arms.map(({ label, config }) => ({ label, inherits: startsFromSession(config.line, split) })),
+    arms: arms.map(({ config: _, ...arm }) => arm),
     tasks: tasksOf(statuses, asked.tasks),
     repeat: asked.repeat ?? 1,
     judge: asked.judge ?? null,
@@ -115,7 +115,13 @@ async function createPlan(
     margin: asked.margin ?? DEFAULT_MARGIN,
     seed: asked.seed ?? randomInt(1, 1e9),
     commit,
-    leadIn: await chooseLeadIn(workspace, leadInSteps(workspace.config.line, split)),
+    leadIn: await chooseLeadIn(
+      workspace,
+      leadInSteps(
+        arms.find(({ config }) => stepNamed(config.line, step.name))?.config.line ?? workspace.config.line,
+        split,
+      ),
+    ),
     stacked,
   };
 }

@@ -4,6 +4,7 @@
  */
 import { randomUUID } from "node:crypto";
 import type { Agent, TurnRequest } from "../agents/agent.ts";
+import type { Event } from "../core/events.ts";
 
 export interface Isolation {
   /** The lead-in's sessions that other arms start from too. */
@@ -13,6 +14,10 @@ export interface Isolation {
   onFork(session: string, copy: string): void;
   /** The judge's files. */
   hidden: readonly string[];
+  /** The part's journal so far, which names its own sessions. */
+  readEvents(): Iterable<Event>;
+  /** Whether the network is closed, so that no tool may search the web through the model's host. */
+  offline: boolean;
 }
 
 /**

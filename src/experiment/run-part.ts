@@ -130,6 +130,8 @@ function isolatedAgents(context: ExperimentContext, { due, forks }: ActivePart):
       saveExperiment(run.repository.records, experiment);
     },
     hidden: [scratch.judge, ...judgeFiles.map((path) => join(run.repository.root, path))],
+    readEvents: () => readEvents(partFolder(context, due.number)),
+    offline: Boolean(experiment.plan.history?.seal.network),
   };
   return new Map([...run.agents].map(([name, agent]) => [name, isolatedAgent(agent, isolation)]));
 }

@@ -11,7 +11,12 @@ import { type ExperimentReport, experimentReportOf } from "./core/report.ts";
 
 /** The flags as they were typed. They are stored, to recognise the same request when it comes again. */
 export interface ExperimentRequest {
-  vary: string;
+  /** One of these two is set. `ask` names a ready question. */
+  vary?: string;
+  ask?: string;
+  /** Take past tasks from this many commits. */
+  history?: number;
+  closeNetwork?: boolean;
   tasks?: string;
   repeat?: number;
   judge?: string;

@@ -5,23 +5,22 @@
 import { parse, stringify } from "yaml";
 import type { Step } from "../core/line.ts";
 import { suggest } from "../core/nearest.ts";
-import { isAgentStep } from "../core/steps/kinds.ts";
+import { isAgentStep, lands } from "../core/steps/kinds.ts";
 import { oneLine } from "../core/text.ts";
 import { type Config, parseConfig, readConfigText } from "../project/config/config.ts";
 import { CONFIG_FILE } from "../project/config/schema.ts";
 import { YamlSource } from "../project/config/source.ts";
 import { DEFAULT_STEPS } from "../project/config/steps.ts";
 import { InputError } from "../system/input-error.ts";
+import type { Arm, ExperimentPlan } from "./core/plan.ts";
+import { startsFromSession } from "./core/split.ts";
 
-export interface VariedArm {
-  label: string;
+export interface VariedArm extends Arm {
   config: Config;
 }
 
-export interface Variation {
+export interface Variation extends Pick<ExperimentPlan, "vary" | "question" | "sentBack" | "stacked"> {
   step: Step;
-  /** The setting's keys within the step. */
-  keys: string[];
   arms: [VariedArm, ...VariedArm[]];
   /** The configuration as the user wrote it, with no defaults. */
   written: Settings;
@@ -36,7 +35,11 @@ const EXAMPLE = "Write it as step.setting=one,other. For example: --vary land.me
 const SHORT_FORMS: Settings = { next: "to", on_fail: "to", fallback: "agent" };
 
 /** Throws an InputError for a setting or a value that lineage.yaml itself would refuse. */
-export function loadVariation(vary: string, root: string, config: Config): Variation {
+export function loadVariation(
+  { vary = "" }: { vary?: string; ask?: string },
+  root: string,
+  config: Config,
+): Variation {
   const refuse = (cause: string, fix = EXAMPLE): never => {
     throw new InputError({ cause: `--vary ${oneLine(vary, 100)}: ${cause}`, fix });
   };
@@ -58,6 +61,8 @@ export function loadVariation(vary: string, root: string, config: Config): Varia
 
   const written = new YamlSource(CONFIG_FILE, readConfigText(root)).value() as Settings;
   const steps = (written.steps ?? DEFAULT_STEPS) as Settings;
+  const stacked = lands(step.kind) && keys[0] !== "retest";
+  const split = { step: step.name, sentBack: keys[0] === "on_fail" && !stacked };
   const armOf = (value: string, index: number): VariedArm => {
     const own = (each: Step): [string, unknown] => {
       // A step's default agent depends on which agents the other steps name, so it is written out.
@@ -70,14 +75,26 @@ export function loadVariation(vary: string, root: string, config: Config): Varia
     try {
       // A Map, since an object would move a step whose name is a number to the front.
       const text = stringify({ ...written, steps: new Map(config.line.map(own)) });
-      return { label: same > 1 ? `${value} (${same})` : value, config: parseConfig(text, root) };
+      const varied = parseConfig(text, root);
+      return {
+        label: same > 1 ? `${value} (${same})` : value,
+        inherits: startsFromSession(varied.line, split),
+        config: varied,
+      };
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       const prefix = `--vary ${path}=${oneLine(value, 60)}: `;
       throw new InputError(...error.complaints.map(({ cause, fix }) => ({ cause: prefix + cause, fix })));
     }
   };
-  return { step, keys, arms: values.map(armOf) as Variation["arms"], written };
+  return {
+    vary,
+    step,
+    sentBack: split.sentBack,
+    stacked,
+    arms: values.map(armOf) as Variation["arms"],
+    written,
+  };
 }
 
 /** Splits at commas, except inside brackets or quotes. */

@@ -14,7 +14,7 @@ import { Project, scratchFolder } from "../support/project.ts";
 function vary(text, yaml = "test: none") {
   const root = scratchFolder();
   writeFileSync(join(root, "lineage.yaml"), yaml);
-  return loadVariation(text, root, loadConfig(root));
+  return loadVariation({ vary: text }, root, loadConfig(root));
 }
 
 const stepsOf = ({ arms, step }) =>

@@ -6,17 +6,43 @@
 import type { MemoryMode } from "../../core/line.ts";
 import type { Task } from "../../core/task.ts";
 import type { Usage } from "../../core/usage.ts";
+import type { Seal } from "./seal.ts";
 
 export interface Arm {
   /** The value as it was typed. Arms with the same value are numbered. */
   label: string;
   /** Whether the varied step may carry on an earlier session, whose cache must then be as warm as in a run. */
   inherits: boolean;
+  /** The lines of lineage.yaml that give this arm, from `steps:` down. Null when it has them. 0.1 stored none. */
+  change?: string | null;
+}
+
+/** What an experiment keeps of a past task, beside its text. */
+export interface PastCommit {
+  commit: string;
+  parent: string;
+  /** The commit that it is built from: its parent, or an earlier one when the landing is varied. */
+  start: string;
+  thin: boolean;
+  /** The commit's tests that a result must pass. */
+  passing: { file: string; name: string }[];
+}
+
+export interface ExperimentHistory {
+  /** How many of the newest commits were searched. */
+  commits: number;
+  /** By the task's id, which is only a number, since a commit's id could lead an agent to the answer. */
+  tasks: Record<string, PastCommit>;
+  seal: Seal;
 }
 
 export interface ExperimentPlan {
   /** As it was typed: "land.memory=fresh,resume". */
   vary: string;
+  /** The ready question that this stands for, as a sentence. */
+  question?: string;
+  /** Set when the tasks are past tasks. */
+  history?: ExperimentHistory;
   step: string;
   /** The first is the one that the others are compared with. */
   arms: Arm[];
@@ -100,6 +126,8 @@ export interface Trial extends PartResult {
   firstRequest: { tokens: number; cacheRead: number } | null;
   /** A stop or a usage limit interrupted it, so its prompt cache may have expired. */
   paused: boolean;
+  /** Whether a stronger model took a step over. 0.1 stored none. */
+  escalated?: boolean;
 }
 
 export type ExperimentPart = LeadIn | Trial;

@@ -42,9 +42,9 @@ const CODES: Record<ExperimentResult["end"], ExitCode> = {
 };
 
 export async function runOrShowExperiment(id: string | undefined, flags: Flags): Promise<ExitCode> {
-  const { vary, tasks, repeat, judge, margin, seed } = flags;
+  const { vary, ask, tasks, repeat, judge, margin, seed } = flags;
   const usage = "To run one: lineage experiment --vary land.memory=fresh,resume";
-  if (vary === undefined) {
+  if (vary === undefined && ask === undefined) {
     if (
       [tasks, repeat, judge, margin, seed, flags.budget, flags.budgetTokens, flags.new, flags.dryRun].some(
         (flag) => flag !== undefined,
@@ -70,7 +70,7 @@ export async function runOrShowExperiment(id: string | undefined, flags: Flags):
       cause: `"${id}" names a report to show, and --vary runs an experiment.`,
       fix: "Give one or the other. Values take commas and no spaces.",
     });
-  const asked = { vary, tasks, repeat, judge, margin, seed };
+  const asked = { vary, ask, tasks, repeat, judge, margin, seed };
   return flags.dryRun ? showDryRun(asked, flags) : runWithView(asked, flags);
 }
 

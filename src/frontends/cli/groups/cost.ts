@@ -68,6 +68,7 @@ export function addCostCommands(program: LineageCommand, lazily: LazyAction): vo
     .summary("test one step setting against another")
     .description("test one step setting against another on scratch branches; this spends money")
     .argument("[id]", "without --vary, the report to show (default: the newest)")
+    .addOption(new Option("--ask <question>", "a ready question").argParser(onlyOnce).conflicts("vary"))
     .option("--vary <step.setting=a,b>", "the setting, and its value in each arm", onlyOnce)
     .option("--tasks <n|ids>", "the first n, or ids with commas (default: all that can start now)")
     .option("--repeat <n>", "run each task this many times", parseCount)
