@@ -96,13 +96,13 @@ async function createPlan(
   workspace: Workspace,
   history: History,
   asked: ExperimentRequest,
-  { vary, question, step, sentBack, stacked, arms }: Variation,
+  { vary, question, step, sentBack, bypass, stacked, arms }: Variation,
   commit: string,
 ): Promise<ExperimentPlan> {
   const statuses = await readTaskStatuses(workspace, history, await listBacklog(workspace), {
     commits: false,
   });
-  const split = { step: step.name, sentBack };
+  const split = { step: step.name, sentBack, bypass };
   return {
     vary,
     question,

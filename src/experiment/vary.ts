@@ -19,7 +19,8 @@ export interface VariedArm extends Arm {
   config: Config;
 }
 
-export interface Variation extends Pick<ExperimentPlan, "vary" | "question" | "sentBack" | "stacked"> {
+export interface Variation
+  extends Pick<ExperimentPlan, "vary" | "question" | "sentBack" | "bypass" | "stacked"> {
   step: Step;
   arms: [VariedArm, ...VariedArm[]];
   /** The configuration as the user wrote it, with no defaults. */

@@ -65,6 +65,11 @@ export interface ExperimentPlan {
   stacked: boolean;
   /** The setting is the step's `on_fail`, so the arms split only where the step first sends a task back. */
   sentBack: boolean;
+  /**
+   * Set when the step itself is on or off: the step to which a line without it goes instead. An arm without
+   * it may spend nothing after the split, so each trial's cost and time include its lead-in's.
+   */
+  bypass?: string;
   /** Set once it has been carried on by another release of Lineage. */
   upgraded?: true;
 }
@@ -79,8 +84,10 @@ export interface Slot {
 export interface PartResult extends Slot {
   /** Counts from 1 over all parts, and names the part's journal. */
   number: number;
-  /** This part's alone. */
+  /** This part's alone, unless it has `spent`. */
   usage: Usage;
+  /** This part's alone. It is set on a trial whose `usage` includes its lead-in's, as with `bypass`. */
+  spent?: Usage;
   /** The commit that it landed on its scratch base, or else why it did not. */
   commit: string | null;
   reason: string | null;
