@@ -19,7 +19,7 @@ export function mean(values: readonly number[]): number {
 }
 
 /** The point between `low` and `high` at which `isPast` turns true. */
-function bisect(low: number, high: number, isPast: (value: number) => boolean): number {
+export function bisect(low: number, high: number, isPast: (value: number) => boolean): number {
   let [from, to] = [low, high];
   for (let step = 0; step < 60; step++) {
     const middle = (from + to) / 2;
@@ -52,7 +52,7 @@ export function meanInterval(values: readonly number[]): Interval | null {
   return { estimate, low: estimate - halfWidth, high: estimate + halfWidth };
 }
 
-function exponential({ estimate, low, high }: Interval): Interval {
+export function exponential({ estimate, low, high }: Interval): Interval {
   return { estimate: Math.exp(estimate), low: Math.exp(low), high: Math.exp(high) };
 }
 
