@@ -87,6 +87,8 @@ export interface AgentProfile {
   confinedBy: string;
   /** Whether it confines commands with a sandbox of its own, and so takes no notice of `allow`. */
   hasOwnSandbox?: boolean;
+  /** Whether an `offline` turn loses the tools that reach the web through the model's host. */
+  webSwitchesOff?: boolean;
   /** Where a turn's token counts come from. */
   usageFrom: string;
   /** What is known to differ in older versions. */

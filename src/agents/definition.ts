@@ -27,6 +27,8 @@ export interface AgentDefinition<Settings extends CommonSettings = CommonSetting
   projectAllowRules?(readFile: (path: string) => string): string[];
   /** Says which of its own files it may use inside the sandbox, and creates the folders among them. */
   prepareSandboxHome?(settings: Settings, turn: SandboxedTurn, root: string): Promise<AgentHome>;
+  /** What it reaches beyond the sandbox's files. Without it, its model's hosts are unknown. */
+  readReach?(settings: Settings, question: ReachQuestion): Promise<AgentReach>;
   /** Without it, `lineage logs` shows the agent's output as it was printed. */
   loadOutputFormat?(): Promise<OutputFormat>;
   /** Set if `audit`, `advise` and `continue` can use the sessions that a person had with it. */
@@ -65,6 +67,22 @@ export type RunnableCommands = "anything" | string[] | null;
 
 export type SandboxedTurn = Pick<TurnRequest, "directory" | "scratch" | "session"> &
   Partial<Pick<TurnRequest, "access" | "source" | "hidden">>;
+
+export interface ReachQuestion {
+  /** The user's checkout. */
+  root: string;
+  /** The models that its steps name. Undefined stands for its default. */
+  models: readonly (string | undefined)[];
+  /** Whether its turns will be `offline`. */
+  offline: boolean;
+}
+
+export interface AgentReach {
+  /** The entries of `sandbox.network` for its models, and for renewing its login. Null if they cannot be known. */
+  hosts: string[] | null;
+  /** The names of the user's own MCP servers that it loads. */
+  mcpServers: string[];
+}
 
 /** How an agent's raw output becomes text for a person. A format has one of these two. */
 export interface OutputFormat {

@@ -13,6 +13,7 @@ export const claude = {
   createAdapter: async (settings, root) => (await import("./adapter.ts")).createClaudeAdapter(settings, root),
   mayRun: claudeMayRun,
   projectAllowRules,
+  readReach: async (settings, question) => (await import("./reach.ts")).readClaudeReach(settings, question),
   prepareSandboxHome: async ({ env }, turn, root) =>
     (await import("./sandbox-home.ts")).prepareClaudeHome(env, turn, root),
   loadOutputFormat: async () => (await import("./readable.ts")).claudeOutput,

@@ -10,6 +10,7 @@ export const codex = {
   options: CODEX_OPTIONS,
   createAdapter: async (settings, root) => (await import("./adapter.ts")).createCodexAdapter(settings, root),
   mayRun: () => "anything",
+  readReach: async (settings, question) => (await import("./reach.ts")).readCodexReach(settings, question),
   prepareSandboxHome: async ({ env }, turn) =>
     (await import("./sandbox-home.ts")).prepareCodexHome(env, turn),
   loadOutputFormat: async () => (await import("./readable.ts")).codexOutput,

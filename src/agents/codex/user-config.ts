@@ -4,9 +4,18 @@ import { join } from "node:path";
 import { parse } from "smol-toml";
 import { z } from "zod";
 
+const text = z.string().optional().catch(undefined);
+
 const schema = z.object({
-  model_provider: z.string().optional().catch(undefined),
-  model_providers: z.record(z.string(), z.object({ env_key: z.string().optional() })).catch({}),
+  model_provider: text,
+  model_providers: z
+    .record(
+      z.string(),
+      z.object({ env_key: text, base_url: text, requires_openai_auth: z.unknown().optional() }),
+    )
+    .catch({}),
+  openai_base_url: text,
+  chatgpt_base_url: text,
   mcp_servers: z.record(z.string(), z.unknown()).catch({}),
   shell_environment_policy: z
     .object({ exclude: z.array(z.string()).default([]), filters: z.looseObject({}).optional() })

@@ -14,4 +14,5 @@ export const command: AgentDefinition<CommandSettings> = {
   createAdapter: async (settings, root) =>
     (await import("./adapter.ts")).createCommandAdapter(settings, root),
   mayRun: () => "anything",
+  readReach: async () => ({ hosts: [], mcpServers: [] }),
 };

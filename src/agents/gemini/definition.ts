@@ -23,5 +23,6 @@ export const gemini: AgentDefinition<AcpSettings> = {
   commandHelp: "The program. Default: gemini, from PATH",
   createAdapter: async (settings, root) =>
     (await import("../acp/adapter.ts")).createAcpAdapter(settings, root, PRESET),
+  readReach: async (settings) => (await import("./reach.ts")).readGeminiReach(settings),
   prepareSandboxHome: async ({ env }) => (await import("./sandbox-home.ts")).prepareGeminiHome(env),
 };

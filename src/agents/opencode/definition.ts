@@ -10,5 +10,6 @@ export const opencode: AgentDefinition<AcpSettings> = {
   commandHelp: "The program. Default: opencode, from PATH",
   createAdapter: async (settings, root) =>
     (await import("./adapter.ts")).createOpenCodeAdapter(settings, root),
+  readReach: async (settings, question) => (await import("./reach.ts")).readOpenCodeReach(settings, question),
   prepareSandboxHome: async ({ env }) => (await import("./sandbox-home.ts")).prepareOpenCodeHome(env),
 };

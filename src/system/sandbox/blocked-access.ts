@@ -4,7 +4,7 @@ import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { listed } from "../../core/text.ts";
 import { isWithin } from "../paths.ts";
-import { credentialPaths, socketPaths, startUpFiles } from "./known-paths.ts";
+import { credentialPaths, hostEntry, socketPaths, startUpFiles } from "./known-paths.ts";
 import type { Sandbox } from "./sandbox.ts";
 
 type SettingKey = "write" | "read" | "network";
@@ -66,12 +66,9 @@ export class BlockedAccess {
     }
   }
 
-  /** Notes a refused "host:port". The port is kept only for this machine, where ports are allowed one by one. */
+  /** Notes a refused "host:port". */
   addHost(address: string): void {
-    this.#note(
-      "network",
-      /^(?:localhost|127\.0\.0\.1):/.test(address) ? address : address.replace(/:\d+$/, ""),
-    );
+    this.#note("network", hostEntry(address));
   }
 
   /** Sentences for a person, with the whole line to put in lineage.yaml. Undefined when nothing was blocked. */

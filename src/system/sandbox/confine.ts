@@ -44,12 +44,8 @@ export async function confine(
     mkdirSync(folder, { recursive: true, mode: 0o700 });
   const rules = buildRules(sandbox, place, platform.readRules(sandbox, place));
   const blocks = new BlockedAccess(sandbox, rules);
-  const words = await platform.buildPrefix(
-    SandboxRuntime.for(sandbox.network),
-    rules,
-    sandbox,
-    place,
-    (host) => blocks.addHost(host),
+  const words = await platform.buildPrefix(SandboxRuntime.for(sandbox), rules, sandbox, place, (host) =>
+    blocks.addHost(host),
   );
   const tmp = MAC ? place.temporary : "/tmp";
   const env = { ...variables, TMPDIR: tmp, CLAUDE_CODE_TMPDIR: tmp, ...proxyExceptions(sandbox) };
@@ -102,8 +98,10 @@ function buildRules(
  * The library lets private addresses bypass its proxy, but with a list of hosts the proxy is the only way out.
  * So only loopback bypasses it, and on Linux not even a loopback name that is listed.
  */
-function proxyExceptions({ network }: Sandbox): Record<string, string> {
+function proxyExceptions({ network, onHost }: Sandbox): Record<string, string> {
   if (!network) return {};
+  // A registry on this machine is noticed only if it is asked through the proxy.
+  if (onHost) return { NO_PROXY: "", no_proxy: "" };
   const direct = ["localhost", "127.0.0.1", "::1"].filter((name) => MAC || !network.includes(name)).join();
   return { NO_PROXY: direct, no_proxy: direct };
 }

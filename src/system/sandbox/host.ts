@@ -12,6 +12,8 @@ import { packageFile } from "../package-file.ts";
 export interface HostOptions {
   /** Null leaves the network open. */
   hosts: readonly string[] | null;
+  /** Whether a host that is not listed is reported and let through. */
+  watches?: boolean;
   /** Full paths. Both are for Linux only. */
   bwrap?: string;
   socat?: string;
@@ -30,12 +32,14 @@ export type HostReply =
   | { id: string; line: string; network?: number }
   | { id: string; error: string }
   /** The command that was asked for under this id has tried to reach a host that is not listed. */
-  | { id: string; refused: string };
+  | { id: string; refused: string }
+  /** With `watches`: some command has been let through to this "host:port". */
+  | { reached: string };
 
 /** Where the library tells a command on Linux that its proxies are. */
 const PROXY_PORTS = [3128, 1080];
 
-const { hosts, bwrap, socat } = JSON.parse(process.argv[2] ?? "{}") as HostOptions;
+const { hosts, watches, bwrap, socat } = JSON.parse(process.argv[2] ?? "{}") as HostOptions;
 const reply = (answer: HostReply): void => void process.send?.(answer, () => {});
 
 const config = {
@@ -60,11 +64,16 @@ const config = {
   javaAgentJarPath: packageFile("dist/sandbox/srt-proxy-agent.jar"),
 } as SandboxRuntimeConfig;
 
+async function letThrough({ host, port }: { host: string; port: number | undefined }): Promise<boolean> {
+  reply({ reached: `${host}:${port}` });
+  return true;
+}
+
 /** On Linux with a list of hosts, returns the id of the process that holds the shared network namespace. */
 async function start(): Promise<number | undefined> {
   SandboxManager.updateConfig(config);
   if (!hosts) return undefined;
-  await SandboxManager.initialize(config);
+  await SandboxManager.initialize(config, watches ? letThrough : undefined);
   SandboxManager.getSandboxViolationStore().subscribe((violations) => {
     const { line = "", command } = violations.at(-1) ?? {};
     const refused = /^deny network-outbound (\S+)/.exec(line)?.[1];

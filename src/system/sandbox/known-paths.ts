@@ -53,6 +53,11 @@ export function startUpFiles(): string[] {
     .config/fish .config/systemd .config/autostart .local/bin bin Library/LaunchAgents`);
 }
 
+/** The entry of `sandbox.network` for "host:port". The port is kept only for this machine, where ports are allowed one by one. */
+export function hostEntry(address: string): string {
+  return /^(?:localhost|127\.0\.0\.1):/.test(address) ? address : address.replace(/:\d+$/, "");
+}
+
 /** A missing path under `write` is made as a folder, unless it is named like this. */
 export const looksLikeFile = (path: string): boolean => /(?:[^/]\.[a-z]{2,6}|rc|history)$/.test(path);
 

@@ -6,7 +6,11 @@ import { InputError } from "../input-error.ts";
 import { packageFile } from "../package-file.ts";
 import { findProgram } from "../process/environment.ts";
 import type { HostOptions, HostReply, HostRequest } from "./host.ts";
-import { MAC } from "./known-paths.ts";
+import { hostEntry, MAC } from "./known-paths.ts";
+import type { Sandbox } from "./sandbox.ts";
+
+type Network = Pick<Sandbox, "network" | "onHost">;
+type Answer = Extract<HostReply, { id: string }>;
 
 export interface SandboxPrefix {
   /** The library's arguments, up to where the command goes. */
@@ -17,7 +21,7 @@ export interface SandboxPrefix {
 
 const PACKAGES: Record<string, string> = { bwrap: "bubblewrap", socat: "socat", nsenter: "util-linux" };
 const MAX_LISTENERS = 1000;
-const runtimes = new Map<string, SandboxRuntime>();
+const runtimes = new Map<unknown, SandboxRuntime>();
 
 /** PATH without its relative entries, through which a program that an agent wrote could be found. */
 const trustedPath = (): string =>
@@ -29,18 +33,19 @@ export class SandboxRuntime {
   readonly #waiting = new Map<string, (answer: HostReply) => void>();
   readonly #listeners = new Map<string, (host: string) => void>();
 
-  /** One for each list of hosts, started on first use. Throws an InputError when a program is missing. */
-  static for(hosts: HostOptions["hosts"]): SandboxRuntime {
-    const key = JSON.stringify(hosts);
-    const runtime = runtimes.get(key) ?? new SandboxRuntime(hosts, () => runtimes.delete(key));
+  /** One for each list of hosts or watcher, started on first use. Throws an InputError when a program is missing. */
+  static for(given: Network): SandboxRuntime {
+    const key = given.onHost ?? JSON.stringify(given.network);
+    const runtime = runtimes.get(key) ?? new SandboxRuntime(given, () => runtimes.delete(key));
     runtimes.set(key, runtime);
     return runtime;
   }
 
-  private constructor(hosts: HostOptions["hosts"], onEnd: () => void) {
+  private constructor({ network: hosts, onHost }: Network, onEnd: () => void) {
     const [bwrap, socat, nsenter] = requirePrograms(hosts !== null);
     this.#nsenter = nsenter;
-    this.#host = fork(packageFile("dist/sandbox/host.js"), [JSON.stringify({ hosts, bwrap, socat })], {
+    const options: HostOptions = { hosts, watches: onHost !== undefined, bwrap, socat };
+    this.#host = fork(packageFile("dist/sandbox/host.js"), [JSON.stringify(options)], {
       // The library protects certain names below its working folder with placeholder files, so it gets one that
       // nobody writes.
       cwd: "/usr",
@@ -51,9 +56,11 @@ export class SandboxRuntime {
       detached: true,
     });
     this.#host.unref();
-    this.#host.on("message", (answer: HostReply) =>
-      "refused" in answer ? this.#listeners.get(answer.id)?.(answer.refused) : this.#settle(answer),
-    );
+    this.#host.on("message", (answer: HostReply) => {
+      if ("reached" in answer) onHost?.(hostEntry(answer.reached));
+      else if ("refused" in answer) this.#listeners.get(answer.id)?.(answer.refused);
+      else this.#settle(answer);
+    });
     for (const event of ["exit", "error"]) {
       this.#host.on(event, () => {
         onEnd();
@@ -87,7 +94,7 @@ export class SandboxRuntime {
     };
   }
 
-  #settle(answer: HostReply): void {
+  #settle(answer: Answer): void {
     this.#waiting.get(answer.id)?.(answer);
     this.#waiting.delete(answer.id);
     if (this.#waiting.size === 0) this.#host.channel?.unref();

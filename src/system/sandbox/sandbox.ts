@@ -8,6 +8,8 @@ export interface Sandbox {
   hide: readonly string[];
   /** Null leaves the network open. */
   network: readonly string[] | null;
+  /** With it, the proxy lets through a host that `network` lacks, and this is called with the entry for that host. */
+  onHost?: (host: string) => void;
   root: string;
   gitFolder: string;
   /** The folder that has the project's worktrees and caches. */
