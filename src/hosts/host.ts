@@ -71,6 +71,8 @@ export interface Host {
 
   /** The open issues, oldest first. While none has changed, that takes a few requests for each hundred. */
   listIssues(filter: IssueFilter): Promise<Issue[]>;
+  /** One issue, open or closed. Undefined when there is none, or the number is a pull request's. */
+  readIssue(id: string): Promise<Pick<Issue, "title" | "body"> | undefined>;
   /** It does nothing to an issue that is already so. */
   setIssueState(id: string, state: "open" | "closed"): Promise<void>;
   listIssueComments(id: string): Promise<Pick<Comment, "own" | "body">[]>;

@@ -8,18 +8,12 @@ import type { Workspace } from "../project/workspace.ts";
 import { prove } from "../repo/proof/prove.ts";
 import { testCommit, testFirst } from "../repo/proof/suite.ts";
 import { withThrowawayCheckout } from "../repo/worktree/throwaway.ts";
-import { detect, findEnvFiles } from "../setup/init/detect.ts";
-import { InputError } from "../system/input-error.ts";
 import { isAccepted, type Verification } from "./core/verification.ts";
+import { findSettings, type TestFlags } from "./settings.ts";
 import { findSubject } from "./subject.ts";
 
-export interface VerifyRequest {
+export interface VerifyRequest extends TestFlags {
   base?: string;
-  /** These four outrank lineage.yaml, and what is detected without one. `setup` may be "none". */
-  test?: string;
-  setup?: string;
-  results?: string[];
-  knownFailures?: boolean;
   /** The author's decisions, which may answer findings. */
   decisions?: readonly Decision[];
   /** Called as each part begins. */
@@ -30,7 +24,7 @@ type Verified = Workspace & { configured: boolean; signal?: AbortSignal | undefi
 
 export async function verifyCheckout(workspace: Verified, request: VerifyRequest): Promise<Verification> {
   const { repository } = workspace;
-  const config = await findSettings(workspace, request);
+  const config = await findSettings(workspace, request, "verify");
   await repository.loadSettings();
   const signal = workspace.signal ?? new AbortController().signal;
   return withThrowawayCheckout(
@@ -58,35 +52,6 @@ export async function verifyCheckout(workspace: Verified, request: VerifyRequest
       };
     },
   );
-}
-
-/** Throws an InputError when there is no test command. */
-async function findSettings(
-  { repository, config, configured }: Verified,
-  request: VerifyRequest,
-): Promise<Config> {
-  const detected = configured ? undefined : detect(repository.root);
-  const test = request.test ?? detected?.test ?? config.test;
-  if (!test)
-    throw new InputError({
-      cause: configured ? "lineage.yaml has `test: none`." : "No test command was found.",
-      fix: 'Give one, as in `lineage verify --test "make test"`.',
-    });
-  if (request.results?.some((glob) => glob.trim() === ""))
-    throw new InputError({
-      cause: "--results is empty.",
-      fix: 'Give a file or a glob, as in --results "reports/*.xml".',
-    });
-  const setup = request.setup ?? detected?.setup ?? config.setup;
-  return {
-    ...config,
-    test,
-    setup: setup === "none" || setup === "" ? null : setup,
-    copy: configured ? config.copy : await findEnvFiles(repository),
-    results: request.results ?? config.results,
-    knownFailures: request.knownFailures ?? config.knownFailures,
-    proof: "report",
-  };
 }
 
 function adviceOn(onBase: TestedCommit, { test, knownFailures }: Config): string | null {

@@ -24,6 +24,20 @@ export function isDependencyFolder(path: string): boolean {
   return DEPENDENCIES.test(path);
 }
 
+/** Commands that put a copy of the project's own code among the installed packages. */
+const INSTALLS_COPY =
+  /\bpip3? install\b[^;&|]*(?<!-e|--editable) ["']?\.(\/[\w/-]*)?(\[|["']?(\s|$))|(setup\.py|make|mvnw?|go|cargo) install\b|--no-editable|--install-links/;
+/** What an install leaves beside the packages: a link to them, Python's metadata and bytecode, a lock file, husky's hooks. */
+const INSTALL_TRACES = /(^|\/)(node_modules|\.?venv|[^/]+\.egg-info\/|__pycache__\/|\.husky\/_\/)$/;
+
+/** Whether a set-up that `made` these untracked paths built nothing from the project's code. */
+export function onlyInstalls(setup: string | null, made: readonly string[]): boolean {
+  return (
+    !INSTALLS_COPY.test(setup ?? "") &&
+    made.every((path) => isDependencyFolder(path) || INSTALL_TRACES.test(path) || isManifest(path))
+  );
+}
+
 /** Whether an ignored path is a tool's output, which nobody will miss. A folder ends with a slash. */
 export function isGenerated(path: string): boolean {
   return GENERATED.test(path);

@@ -4,7 +4,7 @@ import { filesOf, hasFailed, type TestResult, testKey } from "./results.ts";
 type Tests = readonly TestResult[];
 
 /** Mocha names a failed hook as if it were a test. Other runners name its suite. */
-const HOOK = /"(before|after) (all|each)" hook/;
+export const HOOK = /"(before|after) (all|each)" hook/;
 
 export const isPassed = ({ status }: TestResult): boolean => status === "passed";
 const hasRun = ({ status }: TestResult): boolean => status === "passed" || status === "failed";

@@ -182,7 +182,8 @@ function failedOutsideTests(run: SuiteRun, { base, now }: ProofFacts): boolean {
   return failuresOf(run).some(({ file }) => !files.has(file));
 }
 
-function doubtOf({ check, results }: SuiteRun, where: string): string | undefined {
+/** Why a run says nothing of the code, as a clause that begins with `where`. */
+export function doubtOf({ check, results }: SuiteRun, where: string): string | undefined {
   // A runner that finished has answered, whatever became of the command afterwards.
   if (failuresOf({ results }).length > 0) return undefined;
   if (check.result === "timed-out" || NOT_STARTED.includes(check.exitCode ?? 0))

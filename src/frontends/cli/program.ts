@@ -6,6 +6,7 @@ import type { LazyAction } from "./flags.ts";
 import { addHandoffCommands } from "./groups/by-hand.ts";
 import { addConnectCommands } from "./groups/connect.ts";
 import { addCostCommands } from "./groups/cost.ts";
+import { addHistoryCommand } from "./groups/history.ts";
 import { addPeopleCommands } from "./groups/people.ts";
 import { addStartCommands } from "./groups/start.ts";
 import { addWatchCommands } from "./groups/watch.ts";
@@ -20,6 +21,7 @@ const GROUPS = [
   addPeopleCommands,
   addHandoffCommands,
   addCostCommands,
+  addHistoryCommand,
   addConnectCommands,
 ];
 

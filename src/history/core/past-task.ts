@@ -8,6 +8,7 @@ export interface PastTask {
   parent: string;
   /** The title and the text are all that an agent is told. Neither has the diff, or the commit's id. */
   title: string;
+  /** What is said beyond the title, as in a task's description. It may be empty. */
   text: string;
   /** Where the text is from: the task that Lineage landed, the commit's issue or message, or an agent. */
   origin: "task" | "issue" | "message" | "agent";

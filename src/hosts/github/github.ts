@@ -69,6 +69,10 @@ export class GitHub implements Host {
     return this.#issues.list(filter);
   }
 
+  readIssue(id: string): ReturnType<Host["readIssue"]> {
+    return this.#issues.read(id);
+  }
+
   setIssueState(id: string, state: "open" | "closed"): Promise<void> {
     return this.#issues.setState(id, state);
   }

@@ -1,5 +1,6 @@
 /** Lists, closes and reopens issues. The listing is REST's, and more is asked only where it shows a need. */
 import { z } from "zod";
+import { unlessMissing } from "../api.ts";
 import type { Issue, IssueFilter } from "../host.ts";
 import { type Client, ForbiddenError } from "./client.ts";
 import { lateEditorsOf, readHistories } from "./issue-edits.ts";
@@ -64,6 +65,11 @@ export class Issues {
       if (whole) this.#known.set(key, known ?? { issue: whole, at });
     }
     return [...this.#known.values()].map((known) => known.issue);
+  }
+
+  async read(id: string): Promise<Pick<Issue, "title" | "body"> | undefined> {
+    const found = await unlessMissing(this.#client.send(`issues/${id}`, issue));
+    return found && !found.pull_request ? { title: found.title, body: found.body ?? "" } : undefined;
   }
 
   async setState(id: string, state: "open" | "closed"): Promise<void> {

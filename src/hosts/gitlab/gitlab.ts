@@ -5,7 +5,7 @@ import { Api } from "../api.ts";
 import type { Host, Issue, IssueFilter, PushedBranch } from "../host.ts";
 import { addNote, listIssueNotes, listThreads, reply } from "./discussions.ts";
 import { Editors } from "./editors.ts";
-import { listIssues, setIssueState } from "./issues.ts";
+import { listIssues, readIssue, setIssueState } from "./issues.ts";
 import { readLog } from "./logs.ts";
 import { MergeRequests } from "./merge-requests.ts";
 import { People } from "./people.ts";
@@ -92,6 +92,10 @@ export class GitLab implements Host {
   async listIssues(filter: IssueFilter): Promise<Issue[]> {
     const { project, editors } = await this.#connect();
     return listIssues(project, editors, filter);
+  }
+
+  async readIssue(id: string): ReturnType<Host["readIssue"]> {
+    return readIssue(await this.#findProject(), id);
   }
 
   async setIssueState(id: string, state: "open" | "closed"): Promise<void> {

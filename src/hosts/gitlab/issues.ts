@@ -1,5 +1,6 @@
 /** Lists, closes and reopens issues. */
 import { z } from "zod";
+import { unlessMissing } from "../api.ts";
 import type { Issue, IssueFilter, IssueLink } from "../host.ts";
 import type { Editors } from "./editors.ts";
 import { nodesOf, PAGE_SIZE, type Project } from "./project.ts";
@@ -116,6 +117,15 @@ export async function listIssues(project: Project, editors: Editors, filter: Iss
     issues.push({ ...issue, editedBy: editedBy.get(item.iid) });
   }
   return issues;
+}
+
+export async function readIssue(
+  project: Project,
+  id: string,
+): Promise<Pick<Issue, "title" | "body"> | undefined> {
+  const issue = z.object({ title: z.string(), description: z.string().nullish() });
+  const found = await unlessMissing(project.api.send(project.at(`issues/${id}`), issue));
+  return found && { title: found.title, body: found.description ?? "" };
 }
 
 export async function setIssueState(project: Project, id: string, state: "open" | "closed"): Promise<void> {

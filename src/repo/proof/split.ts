@@ -18,7 +18,10 @@ export interface SplitChange {
 /** Telling code from comments takes many times a file's size in memory, so any change to a larger one is code. */
 const MAX_COMPARED_BYTES = 500_000;
 
-export async function splitChange(context: RepoContext, work: Work): Promise<SplitChange> {
+export async function splitChange(
+  context: Pick<RepoContext, "repository" | "config">,
+  work: Omit<Work, "tree">,
+): Promise<SplitChange> {
   const { repository, config } = context;
   const isOwn = pathMatcherOf(config.harnessFiles);
   const scripts = packageScriptsIn(String(await repository.readFile(work.base, "package.json")));

@@ -4,7 +4,7 @@
  */
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { changesSetup, isDependencyFolder } from "../../core/gate/known-files.ts";
+import { changesSetup, isDependencyFolder, onlyInstalls } from "../../core/gate/known-files.ts";
 import { pathMatcherOf } from "../../core/gate/paths.ts";
 import { listFolder } from "../../system/paths.ts";
 import type { RepoContext } from "../context.ts";
@@ -23,6 +23,11 @@ const GIT_STATE = [".git/config", ".git/hooks", ".git/refs", ".git/info"];
 
 export class CleanCheckout {
   readonly worktree: Worktree;
+  /**
+   * Whether a `setup` that made nothing but dependencies also serves other code, until a manifest differs. It is for
+   * commits that no agent wrote: a script could still install a copy of the code unseen.
+   */
+  keepsDependencies = false;
   readonly #setup: Setup;
   /**
    * What `setup` put in the sandbox's temporary folder. Undefined when it must run again in any case: it has
@@ -76,11 +81,18 @@ export class CleanCheckout {
       return { kept: [], isWhole: false };
     const { intact, isWhole: isUntouched } = restoreStamped(path, seal);
     const changed = seal.commit === commit ? [] : await git.listChanged(seal.commit, commit);
+    const isForAnyCode =
+      this.keepsDependencies &&
+      !changesSetup(changed, config.setup) &&
+      onlyInstalls(
+        config.setup,
+        Object.keys(seal.paths).filter((made) => !pathMatcherOf(config.copy)(made)),
+      );
     const isWhole =
       isUntouched &&
       this.#temporary !== undefined &&
       restoreStamped(temporaryFolder, this.#temporary).isWhole &&
-      changed.every(pathMatcherOf(config.harnessFiles)) &&
+      (isForAnyCode || changed.every(pathMatcherOf(config.harnessFiles))) &&
       !existsSync(join(path, ".gitmodules"));
     if (isWhole) return { kept: intact, isWhole };
     return { kept: changesSetup(changed, config.setup) ? [] : intact.filter(isDependencyFolder), isWhole };
@@ -98,7 +110,7 @@ export class CleanCheckout {
     if (failure || (setup === null && copy.length === 0)) return failure;
     const made = await git.list(["ls-files", "-z", "--others", "--directory"]);
     worktree.seal = { commit, settings: this.#settings, ...stampPaths(path, made) };
-    const leftGitAlone = restoreStamped(path, gitState).isWhole;
+    const leftGitAlone = this.keepsDependencies || restoreStamped(path, gitState).isWhole;
     this.#temporary = leftGitAlone ? stampPaths(temporaryFolder, listFolder(temporaryFolder)) : undefined;
     return undefined;
   }
