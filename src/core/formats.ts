@@ -7,7 +7,7 @@ export const FORMATS = {
   entry: 1,
   /** A line of the journal, or a file in its inbox. */
   event: 2,
-  experiment: 1,
+  experiment: 2,
   worktree: 1,
   move: 1,
   spending: 1,

@@ -8,9 +8,9 @@ import { type CleanOptions, type CleanResult, isIdle, measureSize } from "../run
 import { withRun } from "../runner/run.ts";
 import { InputError } from "../system/input-error.ts";
 import { listFolder } from "../system/paths.ts";
-import { removeScratch } from "./run.ts";
 import { BRANCH_PREFIX, FOLDER_PREFIX } from "./scratch.ts";
-import { experimentFolder, listExperimentIds, listExperiments } from "./store.ts";
+import { experimentFolder, listExperimentIds, listExperiments, partFolder } from "./store.ts";
+import { removeScratch } from "./workplace.ts";
 
 type Removed = CleanResult["removed"];
 
@@ -48,7 +48,7 @@ export async function cleanExperiments(
     ({ id, report }) => report.finished && isOld(experimentFolder(records, id)),
   );
   const parts = finished.flatMap(({ id, parts: own }) =>
-    own.map(({ number }) => join(experimentFolder(records, id), String(number))),
+    own.map(({ number }) => partFolder(records, id, number)),
   );
   for (const path of parts.filter(existsSync)) {
     cleaning.removed.push({ kind: "output", path, bytes: measureSize(path) });
@@ -71,7 +71,7 @@ async function findLeftovers(repository: Repository): Promise<Map<string, Remove
   }
   for (const branch of await repository.listBranches()) {
     if (branch.startsWith(BRANCH_PREFIX))
-      add(branch.split("/")[1] ?? "", { kind: "branch", path: branch, bytes: 0 });
+      add(branch.split(/[./]/)[1] ?? "", { kind: "branch", path: branch, bytes: 0 });
   }
   return found;
 }

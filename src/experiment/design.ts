@@ -9,6 +9,7 @@ import type { TaskStatus } from "../core/status.ts";
 import { agentsOn, isAgentStep } from "../core/steps/kinds.ts";
 import type { Task } from "../core/task.ts";
 import { listed } from "../core/text.ts";
+import type { Config } from "../project/config/config.ts";
 import { readWholeJourneys } from "../project/journal/journal.ts";
 import { overridesIn } from "../project/prompts/templates.ts";
 import {
@@ -22,17 +23,12 @@ import { readBaseTip } from "../repo/context.ts";
 import { InputError } from "../system/input-error.ts";
 import { DEFAULT_MARGIN } from "./core/compare.ts";
 import { type ExperimentEstimate, estimateOf } from "./core/estimate.ts";
-import { nextPart } from "./core/next.ts";
-import type { ExperimentPlan } from "./core/plan.ts";
+import { type ExperimentPlan, type NewTask, withTasks } from "./core/plan.ts";
 import { leadInSteps } from "./core/split.ts";
+import { findEarlier } from "./earlier.ts";
 import { examineJudge } from "./judge.ts";
-import {
-  type Experiment,
-  type ExperimentRequest,
-  type ListedExperiment,
-  listExperimentIds,
-  listExperiments,
-} from "./store.ts";
+import { choosePastTasks, findSeal, type Searching } from "./past-tasks.ts";
+import { type Experiment, type ExperimentRequest, listExperimentIds } from "./store.ts";
 import { loadVariation, type Variation } from "./vary.ts";
 
 export interface Design {
@@ -45,12 +41,15 @@ export interface Design {
 
 const MAX_REPEAT = 100;
 
-/** Changes nothing. Throws an InputError for an experiment that could not run, or could give no pair. */
+/**
+ * Starts no agent, though finding past tasks runs their tests. Throws an InputError for an experiment that could
+ * not run, or could give no pair.
+ */
 export async function designExperiment(
   workspace: Workspace,
   history: History,
   asked: ExperimentRequest,
-  { anew = false } = {},
+  { anew = false, ...searching }: Searching & { anew?: boolean; jobs?: number } = {},
 ): Promise<Design> {
   const { repository, config } = workspace;
   if ((asked.repeat ?? 1) > MAX_REPEAT)
@@ -66,7 +65,14 @@ export async function designExperiment(
   const fromFiles = lines.flatMap((line) => line.filter(isAgentStep)).map(({ prompt, mcp }) => [prompt, mcp]);
   const written = digest([variation.written, fromFiles, overridesIn(config.templates)]);
   const commit = await readBaseTip({ repository, base: await findBase(workspace) });
-  const begun = anew ? undefined : await findEarlier(workspace, asked, { settings, written, commit });
+  let tasks: Promise<NewTask[]> | undefined;
+  const listTasks = (): Promise<NewTask[]> => {
+    tasks ??= chooseTasks(workspace, history, asked, variation, searching);
+    return tasks;
+  };
+  const begun = anew
+    ? undefined
+    : await findEarlier(workspace, asked, { settings, written, commit }, listTasks);
 
   const experiment = begun ?? {
     id: String(Number(listExperimentIds(repository.records).at(-1) ?? 0) + 1),
@@ -74,9 +80,12 @@ export async function designExperiment(
     asked,
     settings,
     written,
-    plan: await createPlan(workspace, history, asked, variation, commit),
+    plan: withTasks(
+      await createPlan(workspace, asked, variation, { commit, ...searching }),
+      await listTasks(),
+    ),
     parts: [],
-    underWay: null,
+    underWay: [],
   };
   const abilities = Object.fromEntries(
     [...(await createAgents(config.agents, repository.root))].map(([name, agent]) => [name, agent.abilities]),
@@ -92,23 +101,29 @@ export async function designExperiment(
   return { experiment, variation, estimate, begun: begun !== undefined };
 }
 
+/** The plan, with no task yet. */
 async function createPlan(
   workspace: Workspace,
-  history: History,
   asked: ExperimentRequest,
   { vary, question, step, sentBack, bypass, stacked, arms }: Variation,
-  commit: string,
+  { commit, signal }: Searching & { commit: string },
 ): Promise<ExperimentPlan> {
-  const statuses = await readTaskStatuses(workspace, history, await listBacklog(workspace), {
-    commits: false,
-  });
+  const { history: commits, closeNetwork } = asked;
+  const configs = arms.map(({ config }) => config) as [Config, ...Config[]];
   const split = { step: step.name, sentBack, bypass };
   return {
     vary,
     question,
     ...split,
     arms: arms.map(({ config: _, ...arm }) => arm),
-    tasks: tasksOf(statuses, asked.tasks),
+    tasks: [],
+    ...(commits !== undefined && {
+      history: {
+        commits,
+        tasks: {},
+        seal: await findSeal(workspace, configs, { commit, closeNetwork, signal }),
+      },
+    }),
     repeat: asked.repeat ?? 1,
     judge: asked.judge ?? null,
     judgeFiles: asked.judge === undefined ? [] : await examineJudge(workspace, asked.judge, commit),
@@ -124,6 +139,19 @@ async function createPlan(
     ),
     stacked,
   };
+}
+
+async function chooseTasks(
+  workspace: Workspace,
+  history: History,
+  { history: commits, tasks }: ExperimentRequest,
+  { stacked }: Variation,
+  searching: Searching,
+): Promise<NewTask[]> {
+  if (commits !== undefined)
+    return choosePastTasks(workspace, { commits, tasks, landing: stacked }, searching);
+  const all = await listBacklog(workspace);
+  return tasksOf(await readTaskStatuses(workspace, history, all, { commits: false }), tasks);
 }
 
 /**
@@ -148,7 +176,7 @@ function tasksOf(statuses: readonly TaskStatus[], asked: string | undefined): Ta
     fix:
       asked === "0"
         ? "A number is how many to take. For the task with that id, write --tasks 0,"
-        : "It needs open tasks that wait for no other. `lineage status` lists the backlog.",
+        : "It needs open tasks that wait for no other. `lineage status` lists the backlog, and --history takes tasks from past commits.",
   });
 }
 
@@ -167,72 +195,6 @@ async function chooseLeadIn(
     .flatMap((step) => agentsOn([step]))
     .every((agent) => agents.get(agent)?.forkKeepsCache);
   return shareable ? "shared" : "own";
-}
-
-/**
- * Whether a stored experiment is the one that is asked for. To resume an unfinished one, flags may be left
- * out. A finished one must match in full, so that a pilot on a few tasks does not answer a request for all.
- */
-function matchesRequest({ asked: was, plan, report }: ListedExperiment, asked: ExperimentRequest): boolean {
-  const given = { ...was, repeat: plan.repeat, margin: plan.margin, seed: plan.seed };
-  const wanted = report.finished
-    ? { ...asked, tasks: asked.tasks ?? null, judge: asked.judge ?? null, repeat: asked.repeat ?? 1 }
-    : asked;
-  return Object.entries(wanted).every(
-    ([key, value]) => value === undefined || (Reflect.get(given, key) ?? null) === value,
-  );
-}
-
-/** The commits needed to resume. No branch holds them while an experiment is stopped, so git may prune them. */
-function commitsNeeded({ plan, parts, underWay }: Experiment): string[] {
-  const due = underWay?.due ?? nextPart(plan, parts, new Date().toISOString());
-  const leadIn = parts.find(({ number }) => due?.kind === "trial" && number === due.leadIn);
-  return [
-    plan.commit,
-    due?.kind === "judge" ? due.trial.commit : due?.onto,
-    leadIn?.kind === "lead-in" ? leadIn.work : null,
-    ...Object.values(underWay?.branches ?? {}),
-  ].filter((commit) => typeof commit === "string");
-}
-
-/**
- * The stored experiment that the same request began or finished, so that repeating a command never pays
- * twice. Throws an InputError for an unfinished one that cannot be resumed.
- */
-async function findEarlier(
-  { repository, notice }: Workspace,
-  asked: ExperimentRequest,
-  now: { settings: string; written: string; commit: string },
-): Promise<Experiment | undefined> {
-  const found = listExperiments(repository.records, ({ message }) => notice(message)).findLast((each) =>
-    matchesRequest(each, asked),
-  );
-  if (!found) return undefined;
-  const { id, settings, written, plan, report } = found;
-  // An upgrade changes `settings` too. Without `written`, nothing shows that the user changed anything.
-  const isUpgraded = settings !== now.settings && (written ?? now.written) === now.written;
-  const isChanged = settings !== now.settings && !isUpgraded;
-  const fix = "start again with --new.";
-  if (report.finished) {
-    if (isChanged || plan.commit !== now.commit) return undefined;
-    if (isUpgraded) notice(`Experiment ${id} was run by another release of Lineage. You can ${fix}`);
-    return found;
-  }
-  if (isChanged) {
-    const cause = `The configuration or a prompt has changed since experiment ${id} began, so its trials may not compare.`;
-    throw new InputError({ cause, fix: `Put it back to carry on, or ${fix}` });
-  }
-  const commits = await Promise.all(commitsNeeded(found).map((commit) => repository.resolveCommit(commit)));
-  if (!commits.every(Boolean))
-    throw new InputError({
-      cause: `Git no longer has a commit that experiment ${id} needs to carry on.`,
-      fix: `\`lineage experiment ${id}\` shows what it found so far. You can ${fix}`,
-    });
-  if (!isUpgraded) return found;
-  notice(
-    `Experiment ${id} was begun by another release of Lineage, and carries on with this one's prompts and today's settings. For trials that are all alike, ${fix}`,
-  );
-  return { ...found, settings: now.settings, written: now.written, plan: { ...plan, upgraded: true } };
 }
 
 function digest(value: unknown): string {

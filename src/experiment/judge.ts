@@ -7,12 +7,18 @@ import { listed } from "../core/text.ts";
 import type { Workspace } from "../project/workspace.ts";
 import { runTests } from "../repo/gate/checks.ts";
 import { NeedsHumanError } from "../repo/needs-human-error.ts";
+import { CleanCheckout } from "../repo/worktree/clean-checkout.ts";
 import { ensureVacantPath } from "../repo/worktree/untrusted.ts";
-import type { Worktrees } from "../repo/worktree/worktrees.ts";
+import { Worktrees } from "../repo/worktree/worktrees.ts";
 import { InputError } from "../system/input-error.ts";
 import { succeeded, supervise } from "../system/process/supervise.ts";
 import { WINDOWS } from "../system/process/table.ts";
 import type { ExperimentPlan, Trial } from "./core/plan.ts";
+import { judgePastTask } from "./judge-past.ts";
+import { firstSlotOf, jobNamesOf } from "./scratch.ts";
+import { loadPack } from "./sealed-repository.ts";
+import { partFolder } from "./store.ts";
+import { type ExperimentContext, packFile } from "./workplace.ts";
 
 /**
  * Returns the judge's own files: the paths in its command that are in the checkout but not in `commit`.
@@ -66,33 +72,41 @@ function pathIn(word: string): string[] {
   return named ? [fixed.replace(/^\.\/|\/+$/g, "")] : [];
 }
 
-/**
- * Runs the judge, and returns the trial with its result. Whatever the judge leaves in its worktree is
- * removed.
- */
+/** Runs the judge, and returns the trial with its result. Whatever the judge leaves in its worktree is removed. */
 export async function judgeTrial(
-  worktrees: Worktrees,
-  plan: ExperimentPlan,
+  { run, experiment, configs }: ExperimentContext,
   trial: Trial,
-  log: string,
 ): Promise<Trial> {
-  const check = await runJudge(worktrees, plan, trial, log);
-  return isGreen(check)
-    ? { ...trial, passed: true }
-    : {
-        ...trial,
-        passed: false,
-        reason: `The judge ${check.result === "timed-out" ? "timed out" : "failed it"}.`,
-      };
+  const { id, plan } = experiment;
+  const { task, commit, number, job = 0 } = trial;
+  if (commit === null) throw new Error("A trial that did not land has nothing to judge");
+  const log = join(partFolder(run.repository.records, id, number), "judge.log");
+  const { judge: folder } = jobNamesOf(run.repository, id);
+  const slot = firstSlotOf(
+    job,
+    configs.map(({ line }) => line),
+  );
+  const worktrees = new Worktrees(run, folder, slot);
+  const past = plan.history?.tasks[task];
+  if (!past) {
+    const check = await runJudge(worktrees, plan, { task, commit }, log);
+    const reason = `The judge ${check.result === "timed-out" ? "timed out" : "failed it"}.`;
+    return isGreen(check) ? { ...trial, passed: true } : { ...trial, passed: false, reason };
+  }
+  await loadPack(run.repository, packFile(run, id, number));
+  const context = { ...run, config: { ...run.config, knownFailures: true } };
+  const clean = new CleanCheckout(context, worktrees.folder, slot);
+  clean.worktree.commandLog = log;
+  const reason = await judgePastTask(clean, past, commit).finally(() => clean.stop());
+  return { ...trial, passed: reason === null, reason };
 }
 
 async function runJudge(
   worktrees: Worktrees,
   plan: ExperimentPlan,
-  { task, commit }: Trial,
+  { task, commit }: { task: string; commit: string },
   log: string,
 ): Promise<Check> {
-  if (commit === null) throw new Error("A trial that did not land has nothing to judge");
   const { setup, failure } = await worktrees.take("judge", { commit }, log);
   const { worktree } = setup;
   const { root } = worktree.context.repository;

@@ -1,13 +1,13 @@
 /** Runs one part of an experiment, a lead-in or a trial, by driving a journey as a run does. */
-import { cpSync, existsSync, rmSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Agent } from "../agents/agent.ts";
+import type { Event } from "../core/events.ts";
 import { awaitedApproval } from "../core/journey/evolve-decision.ts";
 import type { Journey } from "../core/journey/state.ts";
 import { isWhole } from "../core/journey/summary.ts";
 import type { Task } from "../core/task.ts";
 import { NO_USAGE } from "../core/usage.ts";
-import type { Config } from "../project/config/config.ts";
 import { Journal } from "../project/journal/journal.ts";
 import { readEvents } from "../project/journal/lines.ts";
 import { NeedsHumanError } from "../repo/needs-human-error.ts";
@@ -15,30 +15,21 @@ import { newJourneyId, outputFile, type Progress, type Run } from "../runner/con
 import { drive } from "../runner/drive.ts";
 import { branchFrom, hasEntered, hasReached, leadInOf, trialOf } from "./core/measure.ts";
 import type { DuePart } from "./core/next.ts";
-import type { ExperimentPart } from "./core/plan.ts";
+import { type ExperimentPart, type ExperimentPlan, startOf } from "./core/plan.ts";
 import { isolatedAgent } from "./isolation.ts";
-import type { Scratch } from "./scratch.ts";
-import { type ActivePart, type Experiment, experimentFolder, saveExperiment } from "./store.ts";
+import { checkPastBase } from "./judge-past.ts";
+import { jobNamesOf, type Scratch } from "./scratch.ts";
+import { type ActivePart, type Experiment, partFolder, saveExperiment } from "./store.ts";
+import { closeWorkplace, type ExperimentContext, openWorkplace, packFile } from "./workplace.ts";
 
-/** An experiment while it runs. `experiment` is changed in place, and saved after each change. */
-export interface ExperimentContext {
-  run: Run;
-  scratch: Scratch;
-  experiment: Experiment;
-  /** By arm. */
-  configs: readonly Config[];
+export interface EndedPart {
+  part: ExperimentPart;
+  /** Undefined for a past task whose commit could not be worked on. */
+  journey?: Journey;
 }
 
-interface PartContext extends ExperimentContext {
-  config: Config;
-  task: Task;
-  journal: Journal;
-  agents: ReadonlyMap<string, Agent>;
-  onTurn(journey: Journey): void;
-}
-
-export function partFolder({ run, experiment }: ExperimentContext, number: number): string {
-  return join(experimentFolder(run.repository.records, experiment.id), String(number));
+function folderOf({ run, experiment }: ExperimentContext, number: number): string {
+  return partFolder(run.repository.records, experiment.id, number);
 }
 
 function taskOf({ plan }: Experiment, due: DuePart): Task {
@@ -48,100 +39,140 @@ function taskOf({ plan }: Experiment, due: DuePart): Task {
   return { ...task, source: "text" };
 }
 
-/**
- * Sets the part's base branch, starts its journal as a copy of its lead-in's, and saves it as under way. Safe
- * to repeat until it is saved.
- */
-export async function beginPart(context: ExperimentContext, due: DuePart): Promise<ActivePart> {
-  const { run, scratch, experiment } = context;
-  const { plan } = experiment;
-  await scratch.setBranches({ [scratch.base]: due.kind === "trial" ? due.onto : plan.commit });
-  rmSync(partFolder(context, due.number), { recursive: true, force: true });
+/** Starts the part's folder as a copy of its lead-in's, and saves it as under way. Safe to repeat until it is saved. */
+export function beginPart(context: ExperimentContext, due: DuePart): ActivePart {
+  const { run, experiment } = context;
+  const { id, plan } = experiment;
+  const folder = folderOf(context, due.number);
+  rmSync(folder, { recursive: true, force: true });
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
   if (due.leadIn !== null) {
-    const events = [...readEvents(partFolder(context, due.leadIn))];
-    const journal = new Journal(partFolder(context, due.number));
+    const events = [...readEvents(folderOf(context, due.leadIn))];
+    const journal = new Journal(folder);
     try {
       journal.append(branchFrom(events, plan, newJourneyId(taskOf(experiment, due))));
     } finally {
       journal.close();
     }
+    if (plan.history) cpSync(packFile(run, id, due.leadIn), packFile(run, id, due.number));
   }
-  experiment.underWay = { due, forks: {}, branches: {}, usage: NO_USAGE };
+  const { base } = jobNamesOf(run.repository, id, due.job);
+  const branches = { [base]: due.kind === "trial" ? due.onto : startOf(plan, due.task) };
+  const active = { due, forks: {}, branches, usage: NO_USAGE };
+  experiment.underWay.push(active);
   saveExperiment(run.repository.records, experiment);
-  return experiment.underWay;
+  return active;
 }
 
 /** Throws a NeedsHumanError, or the signal's reason, when it is stopped. Calling it again carries on. */
-export async function runPart(
+export async function runPart(context: ExperimentContext, active: ActivePart): Promise<EndedPart> {
+  const { run, experiment } = context;
+  const { number, task, round, job } = active.due;
+  const ended = await workPart(context, active, await openWorkplace(context, active));
+  await closeWorkplace(run, { id: experiment.id, experiment, job }, { keepClean: true });
+  if ("part" in ended) return { ...ended, part: { ...ended.part, job } };
+  const nothing = { usage: NO_USAGE, commit: null, work: null, warmUntil: null };
+  return { part: { kind: "lead-in", number, task, round, job, reached: false, ...nothing, ...ended } };
+}
+
+async function workPart(
   context: ExperimentContext,
-  underWay: ActivePart,
-): Promise<{ part: ExperimentPart; journey: Journey }> {
+  active: ActivePart,
+  scratch: Scratch,
+): Promise<EndedPart | { reason: string }> {
   const { run, experiment } = context;
   const { plan } = experiment;
-  const { due } = underWay;
-  const folder = partFolder(context, due.number);
+  const { due } = active;
+  const folder = folderOf(context, due.number);
+  const task = taskOf(experiment, due);
   const partOf = (journey: Journey): ExperimentPart =>
     due.kind === "trial"
       ? trialOf(plan, due, journey, [...readEvents(folder)])
       : leadInOf(plan, due, journey);
-  const driving = {
-    ...context,
-    onTurn(journey: Journey): void {
-      underWay.usage = partOf(journey).usage;
+  const onProgress = (progress: Progress): void => {
+    if (progress.type === "event" && progress.event.type === "turn-ended") {
+      const { usage, spent = usage } = partOf(progress.journey);
+      active.usage = spent;
       saveExperiment(run.repository.records, experiment);
-    },
-    config: context.configs[due.arm] ?? run.config,
-    task: taskOf(experiment, due),
-    agents: isolatedAgents(context, underWay),
-    journal: new Journal(folder),
+    }
+    run.onProgress(progress);
   };
-  const driven = due.kind === "trial" ? driveUntil(driving, () => false) : driveLeadIn(driving, due);
-  const journey = await driven.finally(() => driving.journal.close());
-
-  // Move the prompts and output into the experiment's folder, so that deleting that folder removes
-  // everything.
-  const output = dirname(outputFile(run.repository.records, journey, 0, "commands"));
-  if (existsSync(output)) cpSync(output, folder, { recursive: true });
-  rmSync(output, { recursive: true, force: true });
-  return { part: partOf(journey), journey };
+  const agents = isolatedAgents(context, active, scratch);
+  const journal = new Journal(folder);
+  const own = scratch.createRun(context.configs[due.arm] ?? run.config, { journal, agents, onProgress });
+  own.worktrees.testOutput = experiment.testOutput;
+  try {
+    const fault = plan.history && (await checkPastBase(run, own));
+    if (fault && !hasOwnTurns(context, due)) return { reason: fault };
+    experiment.baseTestSeconds ??= own.baseTestSeconds;
+    own.baseTestSeconds = experiment.baseTestSeconds;
+    const journey = await (due.kind === "trial"
+      ? driveUntil(own, task, () => false)
+      : driveLeadIn(own, task, plan, due));
+    return { part: partOf(journey), journey };
+  } finally {
+    await own.worktrees.close().finally(() => journal.close());
+    moveOutput(own, task, folder);
+  }
 }
 
-async function driveLeadIn(driving: PartContext, { onto }: DuePart): Promise<Journey> {
-  const { run, scratch } = driving;
-  const { plan } = driving.experiment;
-  const entered = await driveUntil(driving, (journey) => hasEntered(plan, journey));
+function hasOwnTurns(context: ExperimentContext, { number, leadIn }: DuePart): boolean {
+  const inherited = leadIn === null ? [] : sessionsIn(readEvents(folderOf(context, leadIn)));
+  return sessionsIn(readEvents(folderOf(context, number))).length > inherited.length;
+}
+
+/** The session of each turn. */
+function sessionsIn(events: Iterable<Event>): string[] {
+  return [...events].flatMap((event) => (event.type === "turn-started" ? event.session : []));
+}
+
+/** Moves the prompts and output into the part's folder, so that deleting the experiment's removes everything. */
+function moveOutput({ repository, journal }: Run, task: Task, folder: string): void {
+  const journey = [journal.history.journeyOf(task.id)].find(isWhole);
+  const output = journey && dirname(outputFile(repository.records, journey, 0, "commands"));
+  if (!output || !existsSync(output)) return;
+  cpSync(output, folder, { recursive: true });
+  rmSync(output, { recursive: true, force: true });
+}
+
+async function driveLeadIn(run: Run, task: Task, plan: ExperimentPlan, { onto }: DuePart): Promise<Journey> {
+  const entered = await driveUntil(run, task, (journey) => hasEntered(plan, journey));
   if (!plan.stacked || !hasEntered(plan, entered)) return entered;
   // Move the base to where the earlier tasks landed. If an earlier try has moved it already, git refuses,
   // which is harmless.
-  await run.repository.git.attempt(["update-ref", `refs/heads/${scratch.base}`, onto, plan.commit]);
-  return driveUntil(driving, (journey) => hasReached(plan, journey));
+  await run.repository.git.attempt(["update-ref", `refs/heads/${run.base}`, onto, startOf(plan, task.id)]);
+  return driveUntil(run, task, (journey) => hasReached(plan, journey));
 }
 
-function isolatedAgents(context: ExperimentContext, { due, forks }: ActivePart): Map<string, Agent> {
-  const { run, scratch, experiment } = context;
-  const { leadIn, judgeFiles } = experiment.plan;
+function isolatedAgents(
+  context: ExperimentContext,
+  { due, forks }: ActivePart,
+  scratch: Scratch,
+): Map<string, Agent> {
+  const { run, experiment } = context;
+  const { leadIn, judgeFiles, history } = experiment.plan;
   const inherited =
-    leadIn === "shared" && due.leadIn !== null ? [...readEvents(partFolder(context, due.leadIn))] : [];
+    leadIn === "shared" && due.leadIn !== null ? readEvents(folderOf(context, due.leadIn)) : [];
   const isolation = {
-    shared: new Set(inherited.flatMap((event) => (event.type === "turn-started" ? event.session : []))),
+    shared: new Set(sessionsIn(inherited)),
     forks,
     onFork(session: string, copy: string): void {
       forks[session] = copy;
       saveExperiment(run.repository.records, experiment);
     },
-    hidden: [scratch.judge, ...judgeFiles.map((path) => join(run.repository.root, path))],
-    readEvents: () => readEvents(partFolder(context, due.number)),
-    offline: Boolean(experiment.plan.history?.seal.network),
+    hidden: [scratch.names.judge, ...judgeFiles.map((path) => join(run.repository.root, path))],
+    readEvents: () => readEvents(folderOf(context, due.number)),
+    offline: Boolean(history?.seal.network),
   };
-  return new Map([...run.agents].map(([name, agent]) => [name, isolatedAgent(agent, isolation)]));
+  return new Map([...scratch.run.agents].map(([name, agent]) => [name, isolatedAgent(agent, isolation)]));
 }
 
 /**
  * Drives the journey until it ends or `shouldStop` holds. Approvals are given automatically, since no work is
  * kept.
  */
-async function driveUntil(driving: PartContext, shouldStop: (journey: Journey) => boolean): Promise<Journey> {
-  const { run, scratch, config, task, journal, agents } = driving;
+async function driveUntil(run: Run, task: Task, shouldStop: (journey: Journey) => boolean): Promise<Journey> {
+  const { journal } = run;
   const begun = [journal.history.journeyOf(task.id)].find(isWhole);
   if (begun && shouldStop(begun)) return begun;
 
@@ -149,19 +180,13 @@ async function driveUntil(driving: PartContext, shouldStop: (journey: Journey) =
   const onProgress = (progress: Progress): void => {
     // Progress is reported before the next action starts, so aborting here keeps it from starting.
     if (progress.type === "event" && shouldStop(progress.journey)) arrived.abort();
-    if (progress.type === "event" && progress.event.type === "turn-ended") driving.onTurn(progress.journey);
     run.onProgress(progress);
   };
-  const own = scratch.createRun(config, {
-    journal,
-    agents,
-    onProgress,
-    signal: AbortSignal.any([run.signal, arrived.signal]),
-  });
-  const journey = await drive(own, { task, journey: begun }).finally(() => own.worktrees.close());
+  const signal = AbortSignal.any([run.signal, arrived.signal]);
+  const journey = await drive({ ...run, onProgress, signal }, { task, journey: begun });
   run.signal.throwIfAborted();
   if (journey.held?.pausesRun) throw new NeedsHumanError(journey.held.reason);
   if (shouldStop(journey) || !awaitedApproval(journey)) return journey;
   journal.append([{ type: "approved", task: task.id, at: new Date().toISOString() }]);
-  return driveUntil(driving, shouldStop);
+  return driveUntil(run, task, shouldStop);
 }

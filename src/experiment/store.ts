@@ -1,7 +1,7 @@
 /** Where experiments are kept: a folder each beside the journal, with one file and a journal for each part. */
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import type { Usage } from "../core/usage.ts";
+import { sumUsage, type Usage } from "../core/usage.ts";
 import { InputError } from "../system/input-error.ts";
 import { listFolder } from "../system/paths.ts";
 import { readStored, writeStored } from "../system/stored.ts";
@@ -24,12 +24,12 @@ export interface ExperimentRequest {
   seed?: number;
 }
 
-/** The part that has begun and not ended. Its journal holds the rest. */
+/** A part that has begun and not ended. Its journal holds the rest. */
 export interface ActivePart {
   due: DuePart;
   /** The arm's own copy of each session that it shares with the other arms. */
   forks: Record<string, string>;
-  /** The tips of the scratch branches, saved when the experiment stopped and the branches were deleted. */
+  /** The tips that its scratch branches start with: its base, or where they were when it was stopped. */
   branches: Record<string, string>;
   /** What it has spent so far. */
   usage: Usage;
@@ -46,9 +46,12 @@ export interface Experiment {
   written?: string;
   /** Stored, so that every part is given the same time limits, and none misses the cache for it. */
   baseTestSeconds?: number;
+  /** The untracked paths that the tests leave on the base, which are no trial's work. */
+  testOutput?: string[];
   plan: ExperimentPlan;
+  /** In the order in which they ended. */
   parts: ExperimentPart[];
-  underWay: ActivePart | null;
+  underWay: ActivePart[];
 }
 
 export interface ListedExperiment extends Experiment {
@@ -56,11 +59,16 @@ export interface ListedExperiment extends Experiment {
 }
 
 export function reportOn({ plan, parts, underWay }: Experiment): ExperimentReport {
-  return experimentReportOf(plan, parts, underWay?.usage);
+  return experimentReportOf(plan, parts, sumUsage(underWay.map(({ usage }) => usage)));
 }
 
 export function experimentFolder(records: string, id: string): string {
   return join(records, "experiments", id);
+}
+
+/** A part's journal, prompts and output. */
+export function partFolder(records: string, id: string, number: number): string {
+  return join(experimentFolder(records, id), String(number));
 }
 
 const fileOf = (records: string, id: string): string =>
@@ -78,7 +86,13 @@ export function readExperiment(records: string, id: string): ListedExperiment {
   const file = fileOf(records, id);
   const stored = readStored<Experiment>("experiment", file);
   try {
-    if (stored) return { ...stored, id, report: reportOn(stored) };
+    if (stored) {
+      // Version 1 has one part under way or null, and no jobs.
+      const underWay = [stored.underWay ?? []]
+        .flat()
+        .map((part) => ({ ...part, due: { ...part.due, job: part.due.job ?? 0 } }));
+      return { ...stored, underWay, id, report: reportOn({ ...stored, underWay }) };
+    }
   } catch {
     // Reported below.
   }

@@ -30,6 +30,8 @@ export class Repository {
   /** The git settings that apply in the checkout, except system-wide ones. Empty until `loadSettings`. */
   settings: readonly GitSetting[] = [];
   readonly objects: ObjectReader;
+  /** The repository whose checkout has the user's own files. It is this one, unless this was made for a trial. */
+  original: Repository = this;
   #ignored: Promise<string[]> | undefined;
   #remotes: Promise<string> | undefined;
   /** The last diff that `readWork` computed, since a task asks for the same one several times in a row. */

@@ -182,3 +182,67 @@ test("an agent that cannot fork runs whole arms, and one that falls back is show
   expect(stdout).toMatch(/Cost +– +–/);
   expect(project.git("log", "--all", "--format=%s")).toBe("Start");
 });
+
+test("with --jobs, tasks run side by side on ports of their own, and fewer jobs carry each on where it was", async () => {
+  const project = new Project({
+    tasks: ["One", "Two", "Three"],
+    config: { steps: { plan: {}, build: { from: "plan", memory: "resume" }, land: {} } },
+    agent: async ({ task, step, n, write, mark, until }) => {
+      if (step === "build") write(`src/turn-${n}.txt`, "x");
+      if (step === "build" && n === 1 && task !== "three") {
+        mark(task);
+        await until("never");
+      }
+      return { usage: { input: 1, usd: 1 } };
+    },
+  });
+  const before = snapshotOf(project);
+  const command = ["experiment", "--vary", "build.model=a,b"];
+
+  const killed = project.start([...command, "--jobs", "2"]);
+  await Promise.all([project.marked("one"), project.marked("two")]);
+  killed.child.kill("SIGKILL");
+  await killed.done;
+  const result = JSON.parse((await project.exits(0, ...command, "--json")).stdout);
+
+  expect(result).toMatchObject({ id: "1", pairs: 3, usage: { usd: 9 } });
+  const placesOf = (id) => [
+    ...new Set(
+      project.turns().flatMap(({ task, slot, directory }) => (task === id ? `${slot} ${directory}` : [])),
+    ),
+  ];
+  expect([placesOf("one"), placesOf("two")]).toEqual([
+    [expect.stringMatching(/^0 /)],
+    [expect.stringMatching(/^1 /)],
+  ]);
+  const built = result.trials
+    .filter(({ task }) => task === "two")
+    .map(({ commit }) => project.git("ls-tree", "--name-only", `${commit}:src`));
+  expect(built).toEqual(["app.txt\nturn-1.txt\nturn-2.txt", "app.txt\nturn-3.txt"]);
+  expect(snapshotOf(project)).toEqual(before);
+});
+
+test("no arm gets what another added to set-up's files, and more tasks are added to a finished experiment", async () => {
+  const project = new Project({
+    tasks: ["One", "Two"],
+    files: { ".gitignore": "node_modules\n" },
+    config: { setup: "mkdir -p node_modules", test: "touch left-by-tests", steps: { build: {}, land: {} } },
+    agent: ({ write, exists, sh }) => {
+      if (exists("node_modules/added")) return { outcome: "blocked", why_stopped: "Another arm was here" };
+      write("node_modules/added", "x");
+      write("src/work.txt", "x");
+      sh("touch left-by-tests");
+      return {};
+    },
+  });
+  const command = ["experiment", "--vary", "build.model=a,b", "--tasks"];
+
+  await project.exits(0, ...command, "1");
+  const result = await project.json(...command, "2");
+
+  expect(result).toMatchObject({ id: "1", pairs: 2, arms: [{ pass_rate: 1 }, { pass_rate: 1 }] });
+  expect(project.turns().map(({ task }) => task)).toEqual(["one", "one", "two", "two"]);
+  for (const { commit } of result.trials)
+    expect(project.git("ls-tree", commit)).not.toContain("left-by-tests");
+  expect((await project.json(...command, "two,")).id).toBe("2");
+});

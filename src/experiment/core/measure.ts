@@ -85,7 +85,7 @@ export function trialOf(
     ...partResultOf(due, journey, visits),
     arm: due.arm,
     leadIn: due.leadIn,
-    passed: landed && plan.judge !== null ? null : landed,
+    passed: landed && (plan.judge !== null || plan.history) ? null : landed,
     untold: turns.filter(
       ({ requests, usage }) => requests > 0 && usage.usd === null && totalTokens(usage) === 0,
     ).length,

@@ -1,5 +1,6 @@
 /**
- * Decides what an experiment runs next, from its finished parts alone, so that resuming needs no other state.
+ * Decides what an experiment runs next, from its finished parts and those under way, so that resuming needs no
+ * other state. Tasks run side by side, and one task's parts run one after another.
  */
 import {
   type ExperimentPart,
@@ -16,6 +17,7 @@ import { armOrder } from "./random.ts";
 export interface DuePart extends Slot {
   kind: ExperimentPart["kind"];
   number: number;
+  job: number;
   arm: number;
   leadIn: number | null;
   /** The commit to land on. */
@@ -24,29 +26,58 @@ export interface DuePart extends Slot {
 
 export type NextWork = DuePart | { kind: "judge"; trial: Trial } | null;
 
-/** Null when the experiment is finished. */
-export function nextPart(plan: ExperimentPlan, parts: readonly ExperimentPart[], now: string): NextWork {
-  const unjudged = parts.filter((part) => part.kind === "trial").find(({ passed }) => passed === null);
+/** A part that is running, stopped half-way or being judged. It holds its task and its job. */
+export type BusyPart = Slot & Pick<ExperimentPart, "number" | "job">;
+
+const isOpen = ({ paired, missed }: SlotParts): boolean => !paired && !missed;
+
+/** Agents find their sessions by folder, so a task stays with the job that began it. */
+function jobOf({ leadIns, trials }: SlotParts): number | undefined {
+  const [first] = [...leadIns, ...trials];
+  return first && (first.job ?? 0);
+}
+
+/** Null when nothing can start now. With nothing `busy`, the experiment is then finished. */
+export function nextPart(
+  plan: ExperimentPlan,
+  parts: readonly ExperimentPart[],
+  now: string,
+  busy: readonly BusyPart[] = [],
+): NextWork {
+  const slots = partsBySlot(plan, parts);
+  const busyJobs = busy.map(({ job = 0 }) => job);
+  const held = new Set([...busyJobs, ...slots.filter(isOpen).map(jobOf)]);
+  const freeJob = Array.from({ length: held.size + 1 }, (_, job) => job).find((job) => !held.has(job)) ?? 0;
+  const isStacked = plan.stacked && !plan.history;
+  const beneath = (slot: SlotParts): SlotParts[] =>
+    isStacked ? slots.slice(0, slots.indexOf(slot)).filter(({ round }) => round === slot.round) : [];
+  const ready = slots.filter(
+    (slot) =>
+      (isOpen(slot) || slot.trials.some(({ passed }) => passed === null)) &&
+      !busy.some(({ task, round }) => task === slot.task && round === slot.round) &&
+      !busyJobs.includes(jobOf(slot) ?? freeJob) &&
+      !beneath(slot).some(isOpen),
+  );
+  // A begun task goes first, while its caches are warm.
+  const slot = ready.find((each) => jobOf(each) !== undefined) ?? ready[0];
+  if (!slot) return null;
+  const unjudged = slot.trials.find(({ passed }) => passed === null);
   if (unjudged) return { kind: "judge", trial: unjudged };
 
-  const slots = partsBySlot(plan, parts);
-  const index = slots.findIndex(({ paired, missed }) => !paired && !missed);
-  const slot = slots[index];
-  if (!slot) return null;
-  const earlier = slots.slice(0, index);
   // Counting pairs, and not slots, keeps the order balanced among the tasks that reach the step.
-  const order = armOrder(plan.seed, plan.arms.length, earlier.filter(({ paired }) => paired).length);
-  const arm = order[slot.trials.length] ?? 0;
+  const pair = slots.slice(0, slots.indexOf(slot)).filter(({ missed }) => !missed).length;
+  const order = armOrder(plan.seed, plan.arms.length, pair);
+  const arm = order.find((each) => !slot.trials.some((trial) => trial.arm === each)) ?? 0;
   const leadIn = usableLeadIn(plan, slot, arm, now);
-  const landed = earlier.filter(({ round }) => plan.stacked && round === slot.round).flatMap(goodLanding);
   return {
     kind: leadIn || plan.leadIn === "none" ? "trial" : "lead-in",
-    number: parts.length + 1,
+    number: Math.max(0, ...[...parts, ...busy].map(({ number }) => number)) + 1,
+    job: jobOf(slot) ?? freeJob,
     task: slot.task,
     round: slot.round,
     arm,
     leadIn: leadIn?.number ?? null,
-    onto: landed.at(-1) ?? plan.commit,
+    onto: plan.history?.tasks[slot.task]?.parent ?? beneath(slot).flatMap(goodLanding).at(-1) ?? plan.commit,
   };
 }
 

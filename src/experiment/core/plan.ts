@@ -84,6 +84,8 @@ export interface Slot {
 export interface PartResult extends Slot {
   /** Counts from 1 over all parts, and names the part's journal. */
   number: number;
+  /** The job in whose folders it ran, from 0. 0.1 had only one, and stored none. */
+  job?: number;
   /** This part's alone, unless it has `spent`. */
   usage: Usage;
   /** This part's alone. It is set on a trial whose `usage` includes its lead-in's, as with `bypass`. */
@@ -139,6 +141,11 @@ export interface Trial extends PartResult {
 
 export type ExperimentPart = LeadIn | Trial;
 
+/** The commit that a task is built from. */
+export function startOf({ history, commit }: ExperimentPlan, task: string): string {
+  return history?.tasks[task]?.start ?? commit;
+}
+
 /** Every task runs once before any is repeated, since a repeat adds no pair. */
 function slotsOf({ tasks, repeat }: ExperimentPlan): Slot[] {
   return Array.from({ length: repeat }, (_, index) =>
@@ -163,4 +170,22 @@ export function partsBySlot(plan: ExperimentPlan, parts: readonly ExperimentPart
     const paired = trials.filter(({ passed }) => passed !== null).length === plan.arms.length;
     return { ...slot, leadIns, trials, missed: leadIns.find(({ reached }) => !reached), paired };
   });
+}
+
+/** Tasks to add to a plan. `past` is set for a past task, whose id is given only then. */
+export type NewTask = Task | (Pick<Task, "title" | "description"> & { past: PastCommit });
+
+/** The plan with those of these tasks that it lacks, after its own. */
+export function withTasks(plan: ExperimentPlan, offered: readonly NewTask[]): ExperimentPlan {
+  const [tasks, commits] = [[...plan.tasks], { ...plan.history?.tasks }];
+  for (const task of offered) {
+    if (!("past" in task)) {
+      if (!tasks.some(({ id }) => id === task.id)) tasks.push(task);
+    } else if (!Object.values(commits).some(({ commit }) => commit === task.past.commit)) {
+      const id = String(tasks.length + 1);
+      tasks.push({ id, title: task.title, description: task.description, source: "text" });
+      commits[id] = task.past;
+    }
+  }
+  return { ...plan, tasks, ...(plan.history && { history: { ...plan.history, tasks: commits } }) };
 }

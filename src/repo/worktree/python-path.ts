@@ -11,12 +11,15 @@ import type { Worktree } from "./worktree.ts";
 
 /**
  * Prints the folders that Python imports from. Most editable installs add one to `sys.path`. For a flat
- * layout, setuptools installs an import finder instead, which maps each package to its folder.
+ * layout, setuptools installs an import finder instead, which maps each package to its folder. The `.pth` files
+ * are read too, since Python drops a folder that the sandbox hides.
  */
-const LIST_IMPORT_FOLDERS = `import os, sys
+const LIST_IMPORT_FOLDERS = `import glob, os, sys
 finders = [module for name, module in sys.modules.items() if name.startswith("__editable__")]
 mapped = [os.path.dirname(path) for each in finders for path in getattr(each, "MAPPING", {}).values()]
-print("\\n".join(sys.path + mapped))`;
+files = [name for folder in sys.path if folder for name in glob.glob(os.path.join(glob.escape(folder), "*.pth"))]
+listed = [line.strip() for name in files for line in open(name, errors="ignore")]
+print("\\n".join(sys.path + mapped + listed))`;
 
 const INSTALLED = /[\\/](?:lib(?:64)?[\\/]python\d|site-packages)/;
 const SECONDS = 30;
@@ -26,7 +29,7 @@ const SECONDS = 30;
  * checkout.
  */
 export async function findPythonPath(worktree: Worktree): Promise<string | undefined> {
-  const { root } = worktree.context.repository;
+  const { root } = worktree.context.repository.original;
   const own = new Set<string>();
   const onLine = (line: string): void => {
     const folder = isAbsolute(line) && existsSync(line) ? realpathSync(line) : undefined;

@@ -91,7 +91,7 @@ export class Setup {
     let failure = hasSubmodules ? await setups.join(() => this.#checkOutSubmodules(keepIgnored)) : undefined;
     await copyUserFiles(worktree, copied);
     // The user may have edited a copied file since the run began.
-    if (config.copy.length > 0) await learnSecrets(repository.root, config.copy);
+    if (config.copy.length > 0) await learnSecrets(repository.original.root, config.copy);
     if (config.setup !== null) failure ??= await setups.join(() => this.#runSetupCommand());
     worktree.pythonPath = await findPythonPath(worktree);
     return failure;

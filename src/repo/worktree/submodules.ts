@@ -24,7 +24,7 @@ export async function checkOutSubmodules(
   keepIgnored: boolean,
 ): Promise<ProcessExit | undefined> {
   if (!existsSync(join(worktree.path, ".gitmodules"))) return undefined;
-  const { git } = worktree.context.repository;
+  const { git } = worktree.context.repository.original;
   const listed = await git.runOrNull(["submodule", "foreach", "-q", "--recursive", LIST_SOURCES], {
     hooks: true,
   });
@@ -83,7 +83,7 @@ export async function findSubmoduleFault(
     (await runInSubmodule("for-each-ref", "--count=1", "--contains=HEAD", "refs/remotes/")).length > 0
   )
     return undefined;
-  const { repository } = worktree.context;
+  const repository = worktree.context.repository.original;
   const [commit = ""] = await runInSubmodule("rev-parse", "HEAD");
   const theirs = repository.gitIn(join(repository.root, path));
   return /^[0-9a-f]+$/.test(commit) && (await theirs.attempt(["cat-file", "-e", commit])).ok

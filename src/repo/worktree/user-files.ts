@@ -20,7 +20,7 @@ const AGENT_FILE =
   /(?:^|\/)(?:(?:CLAUDE|AGENTS|GEMINI)(?:\.local|\.override)?\.md|\.mcp\.json|opencode\.jsonc?|\.(?:codex|gemini|agents)\/.*|\.claude\/(?:settings(?:\.local)?\.json|CLAUDE\.md|(?:agents|commands|hooks|rules|skills)(?:\/.*)?))$/;
 
 /** The user's git-ignored agent files, such as `CLAUDE.local.md`. */
-export async function listAgentFiles(repository: Repository): Promise<string[]> {
+export async function listAgentFiles({ original: repository }: Repository): Promise<string[]> {
   const { root } = repository;
   return (await repository.listIgnored())
     .flatMap((each) =>
@@ -36,11 +36,11 @@ export async function listAgentFiles(repository: Repository): Promise<string[]> 
 export async function copyUserFiles(worktree: Target, patterns: readonly string[]): Promise<void> {
   if (patterns.length === 0) return;
   const { git, path, context } = worktree;
-  const { root } = context.repository;
+  const { root } = context.repository.original;
   const found = await findMatches(worktree, patterns);
   // Tracked files are skipped, so that the user's uncommitted edits to them do not reach the task.
   const tracked = new Set(found.length > 0 ? await git.list(["ls-files", "-z", "--", ...found]) : []);
-  const ignored = await context.repository.listIgnored();
+  const ignored = await context.repository.original.listIgnored();
   const isUnder = (paths: readonly string[], target: string): boolean =>
     paths.some((each) => isWithin(resolve(root, each), target));
   const isInWorktree = (target: string): boolean =>
@@ -62,7 +62,7 @@ export async function copyUserFiles(worktree: Target, patterns: readonly string[
 }
 
 async function findMatches({ context }: Target, patterns: readonly string[]): Promise<string[]> {
-  const { root } = context.repository;
+  const { root } = context.repository.original;
   const options = { cwd: root, dot: true, ignore: ["**/node_modules/**", ".git/**"] };
   const found: string[] = [];
   for (const pattern of patterns) {

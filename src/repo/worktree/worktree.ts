@@ -53,7 +53,7 @@ export class Worktree extends WorktreeRecord {
     const { repository, config } = this.context;
     this.#git ??= new Git(this.path, {
       gitFolder: this.adminFolder,
-      overrides: worktreeOverrides(repository.settings, repository.root, isConfined(config)),
+      overrides: worktreeOverrides(repository.settings, repository.original.root, isConfined(config)),
     });
     return this.#git;
   }

@@ -46,9 +46,12 @@ export class Worktrees {
   /** A worktree set up to test the base and is untouched since, so the first task can skip set-up. */
   #pristine: Slot | undefined;
   /** What the tests left on the base. Undefined until they have run there. */
-  #testOutput: string[] | undefined;
+  testOutput: string[] | undefined;
+  readonly #firstSlot: number;
 
-  constructor(context: RepoContext, folder = worktreesFolder(context.repository)) {
+  /** Pools that are used side by side need slots of their own, since ports are chosen by slot. */
+  constructor(context: RepoContext, folder = worktreesFolder(context.repository), firstSlot = 0) {
+    this.#firstSlot = firstSlot;
     mkdirSync(folder, { recursive: true, mode: 0o700 });
     this.folder = realpathSync(folder);
     this.#context = context;
@@ -117,7 +120,7 @@ export class Worktrees {
       if (!worktree.exists()) await setups.join(() => worktree.create());
       if (target.branch && (await repository.readTip(target.branch))) await this.requireFree(target.branch);
       worktree.markInUse();
-      if (this.#testOutput) worktree.recordTestOutput(this.#testOutput);
+      if (this.testOutput) worktree.recordTestOutput(this.testOutput);
       if (target.branch && target.commit) this.dropClone(target.branch);
       const kept = [target.branch && this.#keptClonePath(target.branch)].find(
         (path) => path && existsSync(path),
@@ -191,7 +194,7 @@ export class Worktrees {
 
   /** Releases a worktree in which only set-up has run. `testOutput` is what the tests left in its clean checkout. */
   releasePristine(name: string, testOutput: string[]): void {
-    this.#testOutput = testOutput;
+    this.testOutput = testOutput;
     this.#pristine = this.#inUse.get(name);
     this.#inUse.delete(name);
   }
@@ -213,9 +216,9 @@ export class Worktrees {
     for (const { clean } of this.#slots) if (clean.worktree.exists()) clean.worktree.markReleased();
   }
 
-  #ensureSlot(slot: number): Slot {
-    this.#slots[slot] ??= new Slot(this.#context, this.folder, slot);
-    return this.#slots[slot];
+  #ensureSlot(index: number): Slot {
+    this.#slots[index] ??= new Slot(this.#context, this.folder, this.#firstSlot + index);
+    return this.#slots[index];
   }
 
   /** Readies a worktree for reuse: stops its processes, saves its edits and clone, and frees its branch. */

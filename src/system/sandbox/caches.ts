@@ -72,3 +72,18 @@ export function prepareStores(folder: string, directory: string): Record<string,
     CHROME_CONFIG_HOME: join(folder, "chromium"),
   };
 }
+
+/** The folders that hold only what a registry sent, and nothing that was built from the project. */
+const REGISTRY_COPIES =
+  "npm_config_cache pnpm COREPACK_HOME YARN_GLOBAL_FOLDER BUN_INSTALL_CACHE_DIR PIP_CACHE_DIR GOMODCACHE".split(
+    " ",
+  );
+
+/** Makes a new cache folder keep those downloads in `shared`, which its commands must be allowed to write. */
+export function shareDownloads(folder: string, shared: string): void {
+  mkdirSync(folder, { recursive: true });
+  for (const name of REGISTRY_COPIES) {
+    mkdirSync(join(shared, name), { recursive: true });
+    symlinkSync(join(shared, name), join(folder, name));
+  }
+}

@@ -74,6 +74,7 @@ function buildRules(
     join(gitFolder, "lineage"),
     ...(place.directory === sandbox.root ? [] : [join(gitFolder, "config")]),
     ...sandbox.hide,
+    ...(sandbox.closed ?? []),
     ...(place.hide ?? []),
     ...(home?.hide ?? []),
     ...own.hide,

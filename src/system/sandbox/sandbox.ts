@@ -6,6 +6,8 @@ export interface Sandbox {
   write: readonly string[];
   read: readonly string[];
   hide: readonly string[];
+  /** More that is hidden by default: unlike `hide`, what `read` or PATH names inside it is still shown. */
+  closed?: readonly string[];
   /** Null leaves the network open. */
   network: readonly string[] | null;
   /** With it, the proxy lets through a host that `network` lacks, and this is called with the entry for that host. */

@@ -25,6 +25,7 @@ import { DRY_RUN } from "../views/next-step.ts";
 import { redBaseText } from "./run.ts";
 
 interface Flags extends Partial<ExperimentRequest> {
+  jobs?: number;
   budget?: number;
   budgetTokens?: number;
   new?: boolean;
@@ -42,15 +43,17 @@ const CODES: Record<ExperimentResult["end"], ExitCode> = {
 };
 
 export async function runOrShowExperiment(id: string | undefined, flags: Flags): Promise<ExitCode> {
-  const { vary, ask, tasks, repeat, judge, margin, seed } = flags;
-  const usage = "To run one: lineage experiment --vary land.memory=fresh,resume";
+  const { vary, ask, history, closeNetwork, tasks, repeat, judge, margin, seed } = flags;
+  const asked = { vary, ask, history, closeNetwork, tasks, repeat, judge, margin, seed };
+  const usage = "`lineage experiment --ask` lists the ready questions.";
   if (vary === undefined && ask === undefined) {
+    const { jobs, budget, budgetTokens, dryRun } = flags;
     if (
-      [tasks, repeat, judge, margin, seed, flags.budget, flags.budgetTokens, flags.new, flags.dryRun].some(
+      [...Object.values(asked), jobs, budget, budgetTokens, flags.new, dryRun].some(
         (flag) => flag !== undefined,
       )
     )
-      throw new InputError({ cause: "There is no --vary, so there is nothing to run.", fix: usage });
+      throw new InputError({ cause: "There is no --vary or --ask, so there is nothing to run.", fix: usage });
     const { records } = await Repository.open(process.cwd());
     if (flags.list) return showList(records, flags);
     const ids = listExperimentIds(records);
@@ -67,10 +70,14 @@ export async function runOrShowExperiment(id: string | undefined, flags: Flags):
   }
   if (id !== undefined)
     throw new InputError({
-      cause: `"${id}" names a report to show, and --vary runs an experiment.`,
+      cause: `"${id}" names a report to show, and ${vary === undefined ? "--ask" : "--vary"} runs an experiment.`,
       fix: "Give one or the other. Values take commas and no spaces.",
     });
-  const asked = { vary, ask, tasks, repeat, judge, margin, seed };
+  if (closeNetwork && history === undefined)
+    throw new InputError({
+      cause: "--close-network is for past tasks, whose answers may be on the web.",
+      fix: "Add --history, or list the hosts under `sandbox.network` in lineage.yaml.",
+    });
   return flags.dryRun ? showDryRun(asked, flags) : runWithView(asked, flags);
 }
 
@@ -81,7 +88,7 @@ function showReport(shown: Experiment, flags: Flags, more: object = {}): void {
   else print((flags.markdown ? reportMarkdown : reportText)(id, report));
   if (!report.finished)
     printStderr(
-      `\nTo carry on: ${paint("bold", experimentCommand({ ...asked, budget: flags.budget, "budget-tokens": flags.budgetTokens }), process.stderr)}`,
+      `\nTo carry on: ${paint("bold", experimentCommand({ ...asked, jobs: flags.jobs, budget: flags.budget, "budget-tokens": flags.budgetTokens }), process.stderr)}`,
     );
 }
 
@@ -101,15 +108,24 @@ function showList(records: string, { json }: Flags): ExitCode {
 
 /** The message for an experiment that has already finished. Undefined if it has not. */
 function alreadyRunText({ experiment: found }: Design): string | undefined {
-  const text = `Experiment ${found.id} has run this from the same commit, so nothing is run. Add --new to run it again.`;
+  const text = `Experiment ${found.id} has run this on the same tasks, so nothing is run. Add --new to run it again.`;
   return reportOn(found).finished ? text : undefined;
 }
 
 async function showDryRun(asked: ExperimentRequest, flags: Flags): Promise<ExitCode> {
   const workspace = await openWorkspace(process.cwd(), warn);
-  const design = await designExperiment(workspace, readHistory(workspace), asked, {
-    anew: flags.new,
-  });
+  await workspace.repository.loadSettings();
+  const view = new LiveView();
+  const onStage = (text: string): void => view.show({ type: "stage", text });
+  const design = await unlessStopped(view, ({ signal }) =>
+    designExperiment(workspace, readHistory(workspace), asked, {
+      anew: flags.new,
+      jobs: flags.jobs,
+      signal,
+      onStage,
+    }),
+  );
+  if (!design) return EXIT.interrupted;
   const { id, plan } = design.experiment;
   if (flags.json) {
     const { vary, step, commit, repeat, judge } = plan;
@@ -138,29 +154,48 @@ function isHeading(progress: Progress): boolean {
   return progress.type === "event" && ["task-started", "task-resumed"].includes(progress.event.type);
 }
 
-async function runWithView(asked: ExperimentRequest, flags: Flags): Promise<ExitCode> {
-  const view = new LiveView();
-  const notice = (text: string): void => view.show({ type: "notice", text });
-  const result = await withStopSignals(
-    () => notice(STOPPING),
+/** Closes the view afterwards. Undefined if Ctrl-C came while past tasks were being found. */
+function unlessStopped<Result>(
+  view: LiveView,
+  work: (stops: { signal: AbortSignal; killSignal: AbortSignal }) => Promise<Result>,
+): Promise<Result | undefined> {
+  return withStopSignals(
+    () => view.show({ type: "notice", text: STOPPING }),
     (stops) =>
-      runExperiment({
-        ...stops,
-        directory: process.cwd(),
-        asked,
-        anew: flags.new,
-        budget: flags.budget,
-        budgetTokens: flags.budgetTokens,
-        onProgress: (progress) => (isHeading(progress) ? undefined : view.show(progress)),
-        onDesign(design) {
-          const finished = alreadyRunText(design);
-          if (!finished) view.printLine(planText(design));
-          for (const text of finished ? [finished] : design.estimate.cautions) notice(text);
-        },
-        onDue: (due, plan) => view.printLine(`\n${paint("bold", dueText(due, plan), process.stderr)}`),
-        onPart: (part, plan) => view.printLine(partText(part, plan)),
+      work(stops).catch((error: unknown) => {
+        if (!stops.signal.aborted) throw error;
+        return undefined;
       }),
   ).finally(() => view.close());
+}
+
+async function runWithView(asked: ExperimentRequest, flags: Flags): Promise<ExitCode> {
+  const several = (flags.jobs ?? 1) > 1;
+  const view = new LiveView({ several });
+  const notice = (text: string): void => view.show({ type: "notice", text });
+  const result = await unlessStopped(view, (stops) =>
+    runExperiment({
+      ...stops,
+      directory: process.cwd(),
+      asked,
+      anew: flags.new,
+      jobs: flags.jobs,
+      budget: flags.budget,
+      budgetTokens: flags.budgetTokens,
+      onProgress: (progress) => (isHeading(progress) ? undefined : view.show(progress)),
+      onDesign(design) {
+        const finished = alreadyRunText(design);
+        if (!finished) view.printLine(planText(design));
+        for (const text of finished ? [finished] : design.estimate.cautions) notice(text);
+      },
+      onDue: (due, plan) => view.printLine(`\n${paint("bold", dueText(due, plan), process.stderr)}`),
+      onPart: (part, plan) =>
+        view.printLine(
+          `${partText(part, plan)}${several ? ` for ${dueText({ arm: 0, ...part }, plan)}` : ""}`,
+        ),
+    }),
+  );
+  if (!result) return EXIT.interrupted;
 
   const { end, halt, redBase } = result;
   printStderr(redBase ? redBaseText({ ...redBase, repairable: false }) : (halt ?? ""));

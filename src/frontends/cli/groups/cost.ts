@@ -67,9 +67,22 @@ export function addCostCommands(program: LineageCommand, lazily: LazyAction): vo
     .command("experiment")
     .summary("test one step setting against another")
     .description("test one step setting against another on scratch branches; this spends money")
-    .argument("[id]", "without --vary, the report to show (default: the newest)")
-    .addOption(new Option("--ask <question>", "a ready question").argParser(onlyOnce).conflicts("vary"))
+    .argument("[id]", "without --ask or --vary, the report to show (default: the newest)")
+    .addOption(
+      new Option("--ask [question]", "a ready question, such as resume; with none, list them")
+        .argParser(onlyOnce)
+        .preset("")
+        .conflicts("vary"),
+    )
     .option("--vary <step.setting=a,b>", "the setting, and its value in each arm", onlyOnce)
+    .addOption(
+      new Option("--history [commits]", "use past tasks from this many commits, judged by their own tests")
+        .argParser(parseCount)
+        .preset("300")
+        .conflicts("judge"),
+    )
+    .option("--close-network", "with --history, let trials reach only the model and the package registry")
+    .option("--jobs <n>", "work this many tasks at once", parseCount)
     .option("--tasks <n|ids>", "the first n, or ids with commas (default: all that can start now)")
     .option("--repeat <n>", "run each task this many times", parseCount)
     .option("--judge <command>", "tests that no agent sees, which a landed result must pass")
@@ -79,12 +92,14 @@ export function addCostCommands(program: LineageCommand, lazily: LazyAction): vo
     .option("--seed <n>", "fix the random order of the arms", parseCount)
     .option("--new", "start again, and do not carry on an earlier experiment")
     .option("--dry-run", "show what would run and roughly cost, and spend nothing")
-    .addOption(new Option("--list", "list this repository's experiments").conflicts(["vary", "markdown"]))
+    .addOption(
+      new Option("--list", "list this repository's experiments").conflicts(["ask", "vary", "markdown"]),
+    )
     .addOption(new Option("--markdown", "print the report as Markdown").conflicts("json"))
     .option(...JSON_FLAG)
     .example(
-      "lineage experiment --vary build.memory=resume,brief --dry-run",
-      "See what would run, and roughly its cost",
+      "lineage experiment --history 300 --ask resume --dry-run",
+      "See what your own history could settle, and its cost",
     )
     .example("lineage experiment --vary build.model=sonnet,opus --budget 20", "Run it, and pause at $20")
     .example("lineage experiment", "Show the newest report again")
