@@ -27,7 +27,7 @@ export interface Searching {
 export async function choosePastTasks(
   workspace: Workspace,
   { commits, tasks, landing }: { commits: number; tasks: string | undefined; landing: boolean },
-  { signal, onStage }: Searching,
+  { signal = new AbortController().signal, onStage }: Searching,
 ): Promise<NewTask[]> {
   const fix = `\`lineage history --commits ${commits}\` lists the tasks, and says why other commits are none.`;
   const where = `in the last ${count(commits, "commit")}`;

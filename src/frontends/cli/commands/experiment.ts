@@ -191,7 +191,7 @@ async function runWithView(asked: ExperimentRequest, flags: Flags): Promise<Exit
       onDue: (due, plan) => view.printLine(`\n${paint("bold", dueText(due, plan), process.stderr)}`),
       onPart: (part, plan) =>
         view.printLine(
-          `${partText(part, plan)}${several ? ` for ${dueText({ arm: 0, ...part }, plan)}` : ""}`,
+          `${partText(part, plan)}${several ? ` for ${dueText({ arm: 0, job: 0, leadIn: null, onto: "", ...part }, plan)}` : ""}`,
         ),
     }),
   );
