@@ -1,7 +1,10 @@
-/** Keeps a verdict from claiming more than was run: an unfinished experiment has none, nor has an arm that never ran as set. */
+/**
+ * Keeps a verdict from claiming more than was run. An unfinished experiment has none until it is settled, nor
+ * has an arm that never ran as set.
+ */
 import { count, oneLine } from "../../core/text.ts";
 import type { ArmVerdict } from "./compare.ts";
-import type { ExperimentPlan, Fallback, Trial } from "./plan.ts";
+import type { Arm, ExperimentPlan, Fallback, Trial } from "./plan.ts";
 
 /** The `asked` of a fallback to another agent. */
 export const OWN_AGENT = "its own agent";
@@ -11,46 +14,74 @@ export interface ArmTrials {
   trials: readonly Trial[];
 }
 
+/** The varied setting within its step: "on_fail.memory". */
+export function variedSetting({ vary, step }: Pick<ExperimentPlan, "vary" | "step">): string {
+  return vary.slice(step.length + 1).split("=")[0] ?? "";
+}
+
+export const variesEscalation = (plan: Pick<ExperimentPlan, "vary" | "step">): boolean =>
+  /^escalate(\.|$)/.test(variedSetting(plan));
+
+/** An arm's label, less the number that tells a control from its twin. */
+export const valueOfArm = ({ label }: Pick<Arm, "label">): string => label.replace(/ \(\d\)$/, "");
+
 /** Whether a fallback replaced the very thing that is varied. Any other is only part of what the arm costs. */
-function replacesVaried({ vary, step, sentBack }: ExperimentPlan, trial: Trial, fallback: Fallback): boolean {
-  const [setting = ""] = vary.slice(step.length + 1).split("=");
-  if (!sentBack && fallback.step !== step) return false;
+function replacesVaried(plan: ExperimentPlan, trial: Trial, fallback: Fallback): boolean {
+  const setting = variedSetting(plan);
+  if (!plan.sentBack && fallback.step !== plan.step) return false;
   if (fallback.asked === OWN_AGENT) return /^(agent|model|effort)$/.test(setting);
   return (
     /^on_fail$|(^|\.)(memory|from)$/.test(setting) && !trial.modes.some((mode) => mode === fallback.asked)
   );
 }
 
-/** `always` is set when no trial ran as the arm says. Null when all did. */
-function fallingBackOf(
-  plan: ExperimentPlan,
-  { label, trials }: ArmTrials,
-): { always: boolean; text: string } | null {
+/** A way in which an arm did not run as it was set. It has a `caveat` when that is so of every trial. */
+interface Lapse {
+  caveat?: ArmVerdict["caveat"];
+  text: string;
+}
+
+function lapsesOf(plan: ExperimentPlan, arm: ArmTrials): Lapse[] {
+  const { trials } = arm;
+  const name = oneLine(arm.label, 60);
+  const mayEscalate = variesEscalation(plan) && valueOfArm(arm) !== "none" && trials.length > 0;
+  if (mayEscalate && !trials.some(({ escalated }) => escalated))
+    return [{ caveat: "never-escalated", text: `No trial of arm ${name} escalated.` }];
+
   const fallbacks = trials.flatMap(
     (trial) => trial.fallbacks.find((each) => replacesVaried(plan, trial, each)) ?? [],
   );
-  if (fallbacks.length === 0) return null;
-  const always = fallbacks.length === trials.length;
-  const used = [...new Set(fallbacks.map((each) => each.used))].join(" or ");
-  const often = always ? "every trial" : `${fallbacks.length} of ${count(trials.length, "trial")}`;
-  return { always, text: `Arm ${oneLine(label, 60)} fell back to ${used} in ${often}.` };
+  if (fallbacks.length === 0) return [];
+  const fell = `Arm ${name} fell back to ${[...new Set(fallbacks.map((each) => each.used))].join(" or ")}`;
+  return fallbacks.length === trials.length
+    ? [{ caveat: "fell-back", text: `${fell} in every trial.` }]
+    : [{ text: `${fell} in ${fallbacks.length} of ${count(trials.length, "trial")}.` }];
 }
 
-/** The verdict on two `arms`, with what limits it put first. Its `cost` and `quality` still describe the figures. */
+export function isTested(plan: ExperimentPlan, arm: ArmTrials): boolean {
+  return !lapsesOf(plan, arm).some(({ caveat }) => caveat);
+}
+
+/**
+ * The verdict on two `arms`, with what limits it put first. Its `cost` and `quality` still describe the figures.
+ * `settled` is whether they already support one of the two.
+ */
 export function withCaveats(
   verdict: ArmVerdict,
   plan: ExperimentPlan,
   arms: readonly ArmTrials[],
-  { done, total }: { done: number; total: number },
+  { done, total, settled }: { done: number; total: number; settled: boolean },
 ): ArmVerdict {
-  const fallen = arms.flatMap((arm) => fallingBackOf(plan, arm) ?? []);
-  const [unfinished, untested] = [done < total, fallen.some(({ always }) => always)];
+  const lapses = arms.flatMap((arm) => lapsesOf(plan, arm));
+  const caveat = lapses.find((lapse) => lapse.caveat)?.caveat;
+  const waiting = done < total && !settled;
+  const state = settled ? "but this is settled already" : "so there is no verdict yet";
   const text = [
-    ...(unfinished ? [`Only ${done} of ${total} have run, so there is no verdict yet.`] : []),
-    ...fallen.map((each) => each.text),
-    ...(untested ? ["The figures are for what ran in its place."] : []),
-    `${unfinished && verdict.cost !== "not-enough-data" ? "So far: " : ""}${verdict.text}`,
+    ...(done < total ? [`Only ${done} of ${total} have run, ${state}.`] : []),
+    ...lapses.map((each) => each.text),
+    ...(caveat ? ["The figures are for what ran in its place."] : []),
+    `${waiting && verdict.cost !== "not-enough-data" ? "So far: " : ""}${verdict.text}`,
   ].join(" ");
-  if (unfinished) return { ...verdict, caveat: "unfinished", headline: "Unfinished", text };
-  return untested ? { ...verdict, caveat: "fell-back", headline: "Not tested", text } : { ...verdict, text };
+  if (waiting) return { ...verdict, caveat: "unfinished", headline: "Unfinished", text };
+  return caveat ? { ...verdict, caveat, headline: "Not tested", text } : { ...verdict, text };
 }

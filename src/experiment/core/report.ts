@@ -1,7 +1,9 @@
 /** An experiment's report: a fold over its plan and its parts. It is also what `--json` prints. */
 import { NO_USAGE, sumUsage, totalTokens, type Usage } from "../../core/usage.ts";
-import { withCaveats } from "./caveats.ts";
-import { type ArmComparison, compare, type Pair, type TaskFigures } from "./compare.ts";
+import { type Advice, adviceOf } from "./advice.ts";
+import { isTested, withCaveats } from "./caveats.ts";
+import { type ArmComparison, compare } from "./compare.ts";
+import { findingsOf, type Pair, sampleOf, type TaskFigures } from "./findings.ts";
 import {
   type ExperimentPart,
   type ExperimentPlan,
@@ -10,6 +12,7 @@ import {
   type SlotParts,
   type Trial,
 } from "./plan.ts";
+import type { Seal } from "./seal.ts";
 import { mean, sum } from "./statistics.ts";
 
 /** Means over the paired tasks, from the varied step on. They are null with no pair, and `usd` when unpriced. */
@@ -29,10 +32,26 @@ export interface ArmReport {
   paused: number;
   /** Turns that reported no usage, and are counted as free. 0 when the arm is unpriced anyway. */
   untold_turns: number;
+  /** Trials in which a stronger model took a step over. */
+  escalated: number;
+}
+
+export interface TaskReport {
+  id: string;
+  title: string;
+  /** A past task's commit, and whether its text was thin. Both are null for a task of the backlog. */
+  commit: string | null;
+  thin: boolean | null;
+  /** For each arm in order: its judged trials, how many of them passed, and their mean cost. */
+  results: { arm: string; trials: number; passed: number; usd: number | null }[];
 }
 
 export interface ExperimentReport {
   vary: string;
+  /** The ready question that was asked, as a sentence. */
+  question: string | null;
+  /** Set for past tasks. `commits` were searched, and `thin` of the tasks have a thin text. */
+  history: { commits: number; thin: number; seal: Seal } | null;
   step: string;
   commit: string;
   judge: string | null;
@@ -41,6 +60,8 @@ export interface ExperimentReport {
   seed: number;
   lead_in: ExperimentPlan["leadIn"];
   sent_back: boolean;
+  /** Whether the arms' cost and time include the lead-in's, as they do when a step is on or off. */
+  whole_task: boolean;
   /** Whether Lineage was upgraded on the way, so that later trials had other prompts. */
   upgraded: boolean;
   finished: boolean;
@@ -58,8 +79,11 @@ export interface ExperimentReport {
   trials: (Pick<Trial, "number" | "task" | "round" | "passed" | "reason" | "commit" | "usage"> & {
     arm: string;
   })[];
+  /** Every task of the plan, in its order. */
+  tasks: TaskReport[];
   /** All that was spent, each turn once. */
   usage: Usage;
+  advice: Advice;
 }
 
 /** Null for no values, or when one is unknown. */
@@ -112,7 +136,36 @@ function armReport(label: string, trials: readonly Trial[], outcomes: readonly T
     fallbacks: fallbacksIn(trials),
     paused: trials.filter(({ paused }) => paused).length,
     untold_turns: lacksUsage(trials) ? 0 : sum(trials.map(({ untold }) => untold)),
+    escalated: trials.filter(({ escalated }) => escalated).length,
   };
+}
+
+function taskReports(
+  { tasks, history }: ExperimentPlan,
+  judged: readonly Trial[],
+  arms: readonly { label: string; unpriced: boolean }[],
+): TaskReport[] {
+  return tasks.map(({ id, title }) => ({
+    id,
+    title,
+    commit: history?.tasks[id]?.commit ?? null,
+    thin: history?.tasks[id]?.thin ?? null,
+    results: arms.map(({ label, unpriced }, index) => {
+      const own = judged.filter(({ task, arm }) => task === id && arm === index);
+      const passed = own.filter((trial) => trial.passed).length;
+      return { arm: label, trials: own.length, passed, usd: taskFiguresOf(own, unpriced).usd };
+    }),
+  }));
+}
+
+/**
+ * The tasks before the first that has trials to come. The rules hold for these at any time. They need not for
+ * the rest, since quick trials finish first, and a repeat changes a task's figures.
+ */
+function completeTasks({ tasks }: ExperimentPlan, slots: readonly SlotParts[]): Set<string> {
+  const due = new Set(slots.filter(({ paired, missed }) => !paired && !missed).map(({ task }) => task));
+  const end = tasks.findIndex(({ id }) => due.has(id));
+  return new Set(tasks.slice(0, end < 0 ? undefined : end).map(({ id }) => id));
 }
 
 function unreachedIn(
@@ -129,35 +182,47 @@ export function experimentReportOf(
   parts: readonly ExperimentPart[],
   underWay = NO_USAGE,
 ): ExperimentReport {
-  const { vary, step, commit, judge, repeat, margin, seed } = plan;
+  const { vary, step, commit, judge, repeat, margin, seed, history } = plan;
   const slots = partsBySlot(plan, parts);
   const paired = slots.filter((slot) => slot.paired);
   const tasks = [...new Set(paired.map(({ task }) => task))];
-  const arms = plan.arms.map(({ label }, index) => {
-    const trials = paired.flatMap((slot) => slot.trials).filter(({ arm }) => arm === index);
-    return {
-      label,
-      trials,
-      outcomes: tasks.map((id) =>
-        taskFiguresOf(
-          trials.filter(({ task }) => task === id),
-          lacksUsage(trials),
-        ),
-      ),
-    };
+  const arms = plan.arms.map((arm, index) => {
+    const trials = paired.flatMap((slot) => slot.trials).filter((trial) => trial.arm === index);
+    const unpriced = lacksUsage(trials);
+    const ofTask = (id: string): Trial[] => trials.filter(({ task }) => task === id);
+    return { ...arm, trials, unpriced, outcomes: tasks.map((id) => taskFiguresOf(ofTask(id), unpriced)) };
   });
   const [first, ...others] = arms;
-  const pairsWith = (outcomes: readonly TaskFigures[]): Pair[] =>
-    outcomes.map((outcome, index) => [first?.outcomes[index] ?? outcome, outcome]);
+  if (!first) throw new Error("An experiment has no arm");
   const unreached = slots.flatMap((slot) => unreachedIn(plan, slot));
   const progress = { done: paired.length + unreached.length, total: slots.length };
-  const comparisons = others.map((arm) => {
-    const comparison = compare(first?.label ?? "", arm.label, pairsWith(arm.outcomes), margin);
-    const compared = arms.filter((each) => each === first || each === arm);
-    return { ...comparison, verdict: withCaveats(comparison.verdict, plan, compared, progress) };
+  const finished = progress.done === progress.total;
+  const rules = { margin, comparisons: others.length };
+  const complete = completeTasks(plan, slots);
+  const compared = others.map((arm) => {
+    const pairs = arm.outcomes.map((outcome, index): Pair => [first.outcomes[index] ?? outcome, outcome]);
+    const sample = sampleOf(pairs);
+    const findings = findingsOf(sample, rules);
+    const firm = findingsOf(sampleOf(pairs.filter((_, index) => complete.has(tasks[index] ?? ""))), rules);
+    const tested = isTested(plan, first) && isTested(plan, arm);
+    const holds = firm.cost === findings.cost && firm.quality === findings.quality;
+    const winner = tested && holds && firm.winner === findings.winner ? findings.winner : null;
+    const comparison = compare(first.label, arm.label, pairs, margin, others.length);
+    const verdict = withCaveats(comparison.verdict, plan, [first, arm], { ...progress, settled: winner !== null });
+    return { arm, sample, findings: { ...findings, winner }, tested, comparison: { ...comparison, verdict } };
   });
+  const rivals = compared.filter(({ tested }) => tested);
+  const tried = new Set([...tasks, ...unreached.map(({ task }) => task)]).size;
+  const trials = parts.filter((part) => part.kind === "trial");
+  const wholeTask = plan.bypass !== undefined;
+  const leadIns = wholeTask ? [] : paired.flatMap((slot) => slot.leadIns);
+  const results = taskReports(plan, trials.filter(({ passed }) => passed !== null), arms);
   return {
     vary,
+    question: plan.question ?? null,
+    history: history
+      ? { commits: history.commits, thin: results.filter(({ thin }) => thin).length, seal: history.seal }
+      : null,
     step,
     commit,
     judge,
@@ -166,17 +231,16 @@ export function experimentReportOf(
     seed,
     lead_in: plan.leadIn,
     sent_back: plan.sentBack,
+    whole_task: wholeTask,
     upgraded: plan.upgraded ?? false,
-    finished: progress.done === progress.total,
+    finished,
     progress,
     pairs: tasks.length,
-    arms: arms.map(({ label, trials, outcomes }) => armReport(label, trials, outcomes)),
-    comparisons,
-    lead_in_usd: meanOf(paired.flatMap(({ leadIns }) => leadIns.map(({ usage }) => usage.usd))),
+    arms: arms.map((arm) => armReport(arm.label, arm.trials, arm.outcomes)),
+    comparisons: compared.map(({ comparison }) => comparison),
+    lead_in_usd: meanOf(leadIns.map(({ usage }) => usage.usd)),
     unreached,
-    trials: parts
-      .filter((part) => part.kind === "trial")
-      .map((trial) => ({
+    trials: trials.map((trial) => ({
         number: trial.number,
         task: trial.task,
         round: trial.round,
@@ -186,6 +250,8 @@ export function experimentReportOf(
         commit: trial.commit,
         usage: trial.usage,
       })),
-    usage: sumUsage([...parts.map(({ usage }) => usage), underWay]),
+    tasks: results,
+    usage: sumUsage([...parts.map(({ spent, usage }) => spent ?? usage), underWay]),
+    advice: adviceOf({ plan, rules, first, rivals, pairs: tasks.length, tried, finished }),
   };
 }

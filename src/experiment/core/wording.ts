@@ -1,11 +1,14 @@
 /** An experiment's report in words, the same wherever it is shown. */
 import { count, formatSeconds, formatShare, formatUsd, listed, oneLine, sentence } from "../../core/text.ts";
-import type { ArmComparison } from "./compare.ts";
-import type { ArmReport, ExperimentReport } from "./report.ts";
+import { variesEscalation } from "./caveats.ts";
+import { type ArmComparison, pointsOf, timesText } from "./compare.ts";
+import type { ArmReport, ExperimentReport, TaskReport } from "./report.ts";
+import { sealText } from "./seal.ts";
 import type { Split } from "./split.ts";
 import type { Interval } from "./statistics.ts";
 
 const NONE = "–";
+const THIN = "†";
 const MAX_LABEL = 24;
 
 const signed = (value: number, digits: number): string =>
@@ -17,9 +20,13 @@ function ranged(interval: Interval | null, format: (value: number) => string, un
     : NONE;
 }
 
-/** On two or three pairs, an interval can run to billions. */
-const ratioText = (interval: Interval | null): string =>
-  ranged(interval, (value) => (value > 1000 ? ">1000" : value.toFixed(2)), "×");
+const ratioText = (interval: Interval | null): string => ranged(interval, timesText, "×");
+
+function rateText(interval: Interval | null, margin: number): string {
+  if (!interval) return NONE;
+  const [low, high] = [interval.low, interval.high].map((end) => signed(pointsOf(end, margin), 3));
+  return `${signed(interval.estimate * 100, 0)} points (${low} to ${high})`;
+}
 
 export function splitText({ step, sentBack }: Split): string {
   return sentBack ? `the first failure of "${step}"` : `"${step}"`;
@@ -28,7 +35,7 @@ export function splitText({ step, sentBack }: Split): string {
 const split = ({ step, sent_back: sentBack }: ExperimentReport): string => splitText({ step, sentBack });
 
 /** The first row is the heading. */
-export function tableOf({ arms, comparisons }: ExperimentReport): string[][] {
+export function tableOf({ arms, comparisons, margin }: ExperimentReport): string[][] {
   const short = (label: string): string => oneLine(label, MAX_LABEL);
   const row = (
     name: string,
@@ -50,25 +57,25 @@ export function tableOf({ arms, comparisons }: ExperimentReport): string[][] {
       "Cost",
       (arm) => arm.usd,
       formatUsd,
-      ({ cost }) => ratioText(cost.ratio),
+      ({ cost }) => ratioText(cost.anytime),
     ),
     row(
       "Pass rate",
       (arm) => arm.pass_rate,
       formatShare,
-      ({ pass_rate }) => ranged(pass_rate.difference, (value) => signed(value * 100, 0), " points"),
+      ({ pass_rate }) => rateText(pass_rate.anytime, margin),
     ),
     row(
       "Review rounds",
       (arm) => arm.reviews,
       (value) => value.toFixed(1),
-      ({ reviews }) => ranged(reviews.difference, (value) => signed(value, 1)),
+      ({ reviews }) => ranged(reviews.anytime, (value) => signed(value, 1)),
     ),
     row(
       "Time",
       (arm) => arm.seconds,
       formatSeconds,
-      ({ time }) => ratioText(time.ratio),
+      ({ time }) => ratioText(time.anytime),
     ),
   ];
   const cached = row(
@@ -80,15 +87,37 @@ export function tableOf({ arms, comparisons }: ExperimentReport): string[][] {
   return arms.some((arm) => arm.first_cache_read !== null) ? [...rows, cached] : rows;
 }
 
-export function scopeText(report: ExperimentReport): string {
-  const { pairs, progress, repeat, commit, finished, lead_in } = report;
-  const tasks = `${count(progress.total / repeat, "task")}${repeat > 1 ? `, ${repeat} times each,` : ""}`;
+function resultText({ trials, passed, usd }: TaskReport["results"][number]): string {
+  if (trials === 0) return NONE;
+  const outcome = trials > 1 ? `${passed}/${trials}` : passed > 0 ? "pass" : "fail";
+  return usd === null ? outcome : `${outcome} ${formatUsd(usd)}`;
+}
+
+/** A row for each task, after the heading. The title is always the second column, and the arms come last. */
+export function taskTableOf({ tasks, arms, history }: ExperimentReport): string[][] {
   return [
-    `${count(pairs, "pair")} from ${tasks} at ${commit.slice(0, 7)}.`,
+    ["Task", "Title", ...(history ? ["Commit"] : []), ...arms.map(({ label }) => oneLine(label, MAX_LABEL))],
+    ...tasks.map(({ id, title, commit, thin, results }) => [
+      id,
+      title ?? "",
+      ...(history ? [`${commit?.slice(0, 7) ?? NONE}${thin ? THIN : ""}`] : []),
+      ...results.map(resultText),
+    ]),
+  ];
+}
+
+export function scopeText(report: ExperimentReport): string {
+  const { pairs, progress, repeat, commit, finished, lead_in, history } = report;
+  const tasks = `${count(progress.total / repeat, history ? "past task" : "task")}${repeat > 1 ? `, ${repeat} times each,` : ""}`;
+  const whole = lead_in === "none" || report.whole_task;
+  return [
+    `${count(pairs, "pair")} from ${tasks} ${history ? `in the last ${count(history.commits, "commit")}` : `at ${commit.slice(0, 7)}`}.`,
+    history && "Each started from its own commit's parent.",
+    report.question !== null && `It varies ${oneLine(report.vary)}.`,
     !finished && `It is unfinished: ${progress.done} of ${progress.total} have run.`,
     report.upgraded && "Lineage was upgraded on the way, so the later trials had other prompts.",
     pairs > 0 &&
-      `Figures are means for a task${lead_in === "none" ? "" : `; cost and time are from ${split(report)} on`}.`,
+      `Figures are means for a task${whole ? "" : `; cost and time are from ${split(report)} on`}.`,
   ]
     .filter(Boolean)
     .join(" ");
@@ -124,6 +153,9 @@ export function footnotesOf(report: ExperimentReport): string[] {
     leadIn !== null &&
       `The steps up to ${split(report)} cost ${formatUsd(leadIn)} a task more, which is in no arm's figure.`,
     ...arms.flatMap(armNotes),
+    report.pairs > 0 &&
+      (variesEscalation(report) || arms.some(({ escalated }) => escalated > 0)) &&
+      `A stronger model took over ${arms.map((arm) => `in ${arm.escalated} of ${count(arm.trials, "trial")} of arm ${arm.label}`).join(", and ")}.`,
     ...reasons.slice(0, 5).map((reason) => {
       const tasks = new Set(unreached.filter(({ why }) => why === reason).map(({ task }) => task));
       return `No pair from ${listed([...tasks], 6)}: ${oneLine(reason, 200)}`;
@@ -136,10 +168,18 @@ export function footnotesOf(report: ExperimentReport): string[] {
         `Arm ${label} failed ${tasks}. ${own.length > 1 ? "First: " : ""}${oneLine(own[0].reason ?? "", 200)}`
       );
     }),
-    comparisons.length > 1 &&
-      "Each interval is for one comparison. With several, a chance result is likelier.",
-    report.judge === null
-      ? "A trial passes when it lands. There was no judge."
-      : "A trial passes when it lands and the judge agrees.",
+    report.pairs > 0 &&
+      `The intervals hold however often you look${comparisons.length > 1 ? `, and are widened for ${comparisons.length} comparisons` : ""}.`,
+    ...judgeNotes(report),
   ].filter((note) => note !== false);
+}
+
+function judgeNotes({ judge, history, tasks }: ExperimentReport): string[] {
+  if (!history)
+    return [`A trial passes when it lands${judge === null ? ". There was no judge" : " and the judge agrees"}.`];
+  const thin = `${history.thin} of ${count(tasks.length, "task")} had a thin text (${THIN}), which may say too little for those tests to be fair.`;
+  return [
+    `The commit's own tests are the judge: a trial passes when it lands and they pass. ${history.thin > 0 ? thin : "No task had a thin text."}`,
+    sealText(history.seal),
+  ];
 }

@@ -3,10 +3,10 @@ import type { VNode } from "preact";
 import type { ArmComparison } from "../../../experiment/core/compare.ts";
 import type { ExperimentReport } from "../../../experiment/core/report.ts";
 import type { Interval } from "../../../experiment/core/statistics.ts";
-import { footnotesOf, scopeText, tableOf } from "../../../experiment/core/wording.ts";
+import { footnotesOf, scopeText, tableOf, taskTableOf } from "../../../experiment/core/wording.ts";
 import { formatUsage, roundedUp } from "./parts/figures.ts";
 import { Tag, type Tone } from "./parts/glyphs.tsx";
-import { Empty, Loaded, Notice, Prose, Section } from "./parts/layout.tsx";
+import { Empty, Loaded, Notice, Prose, Section, Table } from "./parts/layout.tsx";
 import { When } from "./parts/when.tsx";
 import { useAnswer } from "./source.ts";
 
@@ -29,7 +29,7 @@ export function ExperimentsPage(): VNode {
           ))}
           {experiments.map(({ id, startedAt, report }) => (
             <Section
-              title={`${id}. ${report.vary}`}
+              title={`${id}. ${report.question ?? report.vary}`}
               aside={
                 <span class="legend faint">
                   <When at={startedAt} /> <span>{formatUsage(report.usage)}</span>
@@ -51,10 +51,15 @@ export function ExperimentsPage(): VNode {
   );
 }
 
-const CAVEAT_TONES = { unfinished: "paused", "fell-back": "warning" } as const;
+const CAVEAT_TONES = { unfinished: "paused", "fell-back": "warning", "never-escalated": "warning" } as const;
+
+/** A longer list of tasks starts closed. */
+const OPEN_TASKS = 12;
 
 function Experiment({ report }: { report: ExperimentReport }): VNode {
   const [, ...rows] = tableOf(report);
+  const [head = [], ...tasks] = taskTableOf(report);
+  const { advice } = report;
   return (
     <div class="panel">
       {report.comparisons.map((comparison, index) => {
@@ -108,6 +113,24 @@ function Experiment({ report }: { report: ExperimentReport }): VNode {
           </li>
         ))}
       </ul>
+      {report.trials.length > 0 && (
+        <details class="task-results" open={tasks.length <= OPEN_TASKS}>
+          <summary>Each task ({tasks.length})</summary>
+          <div class="padded">
+            <Table
+              head={head}
+              rows={tasks.map(([id, title, ...cells]) => [id, <bdi title={title}>{title}</bdi>, ...cells])}
+            />
+          </div>
+        </details>
+      )}
+      <div class="advice">
+        <h3>{advice.headline}</h3>
+        <p>
+          <Prose text={advice.text} />
+        </p>
+        {advice.change && <pre>{advice.change}</pre>}
+      </div>
     </div>
   );
 }
@@ -135,20 +158,20 @@ function plotsOf(comparison: ArmComparison, margin: number): Partial<Record<stri
   return {
     Cost: {
       ...ratio,
-      interval: comparison.cost.ratio,
+      interval: comparison.cost.anytime,
       ends: ["cheaper", "dearer"],
       tone: toneOf(verdict.cost),
     },
     "Pass rate": {
       ...difference,
-      interval: pass_rate.difference,
+      interval: pass_rate.anytime,
       reach: 0.4,
       margin,
       ends: ["worse", "better"],
       tone: toneOf(verdict.quality),
     },
-    "Review rounds": { ...difference, interval: reviews.difference, ends: ["fewer", "more"] },
-    Time: { ...ratio, interval: time.ratio, ends: ["faster", "slower"] },
+    "Review rounds": { ...difference, interval: reviews.anytime, ends: ["fewer", "more"] },
+    Time: { ...ratio, interval: time.anytime, ends: ["faster", "slower"] },
   };
 }
 
