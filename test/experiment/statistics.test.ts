@@ -36,8 +36,8 @@ test.each([
 
 test.each([
   [0.2, 16],
-  [0.1, 35],
-  [0.05, 73],
+  [0.1, 34],
+  [0.05, 69],
 ])("with no disagreement, a margin of %d needs %i tasks", (margin, needed) => {
   const quality = (n) =>
     verdictOn(

@@ -71,7 +71,8 @@ export function adviceOf(standing: Standing): Advice {
 
 /** Arms meet only the first, so the one in use is given up only when it has lost, or was not among them. */
 function choiceAmong(first: Arm, rivals: readonly Rival[]): Choice | null {
-  const gain = ({ findings, sample }: Rival): number => (findings.quality === "better" ? mean(sample.changes) : 0);
+  const gain = ({ findings, sample }: Rival): number =>
+    findings.quality === "better" ? mean(sample.changes) : 0;
   const winners = wonBy(rivals, "other").toSorted(
     (a, b) => gain(b) - gain(a) || (a.sample.totals ?? 1) - (b.sample.totals ?? 1),
   );
@@ -116,7 +117,8 @@ function recommendation(standing: Standing, { arm, wins }: Choice): Advice {
       "The setting that you have now was not tested, and may be better still.",
     plan.judge === null && !plan.history && "With no judge, a pass means only that the task landed.",
     !finished && "This is settled already, so the experiment can be stopped.",
-    !known && `Set ${plan.step}.${variedSetting(plan)} to ${valueOfArm(arm)} in lineage.yaml, unless it has that.`,
+    !known &&
+      `Set ${plan.step}.${variedSetting(plan)} to ${valueOfArm(arm)} in lineage.yaml, unless it has that.`,
   );
   const action = isInUse(arm) ? "Keep what you have" : known ? "Change lineage.yaml" : `Use ${nameOf(arm)}`;
   return {

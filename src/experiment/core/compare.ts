@@ -54,7 +54,13 @@ export interface ArmComparison {
     one_sided: number;
   };
   /** `gains` are the tasks on which `arm` passed more often, and `losses` those on which `against` did. */
-  pass_rate: { difference: Interval | null; anytime: Interval | null; gains: number; losses: number; p: number };
+  pass_rate: {
+    difference: Interval | null;
+    anytime: Interval | null;
+    gains: number;
+    losses: number;
+    p: number;
+  };
   reviews: { difference: Interval | null; anytime: Interval | null };
   time: { ratio: Interval | null; anytime: Interval | null };
   verdict: ArmVerdict;
@@ -114,7 +120,10 @@ export function compare(
   const ofQuality = sample.anyPassed
     ? qualityText(figures, quality, margin)
     : "No trial of either arm passed, so quality cannot be compared.";
-  return { ...figures, verdict: { cost, quality, headline, text: `${costText(figures, sample)} ${ofQuality}` } };
+  return {
+    ...figures,
+    verdict: { cost, quality, headline, text: `${costText(figures, sample)} ${ofQuality}` },
+  };
 }
 
 type Figures = Omit<ArmComparison, "verdict">;
@@ -144,7 +153,8 @@ export const timesText = (ratio: number): string => (ratio > 1000 ? ">1000" : ra
  */
 export function pointsOf(share: number, margin: number): number {
   const rounded = [0, 1, 2, 3].map((digits) => Number((share * 100).toFixed(digits)));
-  const isClear = (points: number): boolean => points !== 0 && Math.abs(Math.abs(points) - margin * 100) > 1e-9;
+  const isClear = (points: number): boolean =>
+    points !== 0 && Math.abs(Math.abs(points) - margin * 100) > 1e-9;
   return rounded.find(isClear) ?? Math.round(share * 100);
 }
 

@@ -61,7 +61,11 @@ export function sampleOf(pairs: readonly Pair[]): Sample {
 }
 
 /** The geometric mean of positive ratios, with the interval of `anytimeMean`. */
-export function anytimeRatio(ratios: readonly number[], comparisons: number, pairs?: number): Interval | null {
+export function anytimeRatio(
+  ratios: readonly number[],
+  comparisons: number,
+  pairs?: number,
+): Interval | null {
   const logs = anytimeMean(ratios.map(Math.log), comparisons, pairs);
   return logs && exponential(logs);
 }

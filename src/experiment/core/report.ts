@@ -208,7 +208,10 @@ export function experimentReportOf(
     const holds = firm.cost === findings.cost && firm.quality === findings.quality;
     const winner = tested && holds && firm.winner === findings.winner ? findings.winner : null;
     const comparison = compare(first.label, arm.label, pairs, margin, others.length);
-    const verdict = withCaveats(comparison.verdict, plan, [first, arm], { ...progress, settled: winner !== null });
+    const verdict = withCaveats(comparison.verdict, plan, [first, arm], {
+      ...progress,
+      settled: winner !== null,
+    });
     return { arm, sample, findings: { ...findings, winner }, tested, comparison: { ...comparison, verdict } };
   });
   const rivals = compared.filter(({ tested }) => tested);
@@ -216,7 +219,11 @@ export function experimentReportOf(
   const trials = parts.filter((part) => part.kind === "trial");
   const wholeTask = plan.bypass !== undefined;
   const leadIns = wholeTask ? [] : paired.flatMap((slot) => slot.leadIns);
-  const results = taskReports(plan, trials.filter(({ passed }) => passed !== null), arms);
+  const results = taskReports(
+    plan,
+    trials.filter(({ passed }) => passed !== null),
+    arms,
+  );
   return {
     vary,
     question: plan.question ?? null,
@@ -241,15 +248,15 @@ export function experimentReportOf(
     lead_in_usd: meanOf(leadIns.map(({ usage }) => usage.usd)),
     unreached,
     trials: trials.map((trial) => ({
-        number: trial.number,
-        task: trial.task,
-        round: trial.round,
-        arm: plan.arms[trial.arm]?.label ?? "",
-        passed: trial.passed,
-        reason: trial.reason,
-        commit: trial.commit,
-        usage: trial.usage,
-      })),
+      number: trial.number,
+      task: trial.task,
+      round: trial.round,
+      arm: plan.arms[trial.arm]?.label ?? "",
+      passed: trial.passed,
+      reason: trial.reason,
+      commit: trial.commit,
+      usage: trial.usage,
+    })),
     tasks: results,
     usage: sumUsage([...parts.map(({ spent, usage }) => spent ?? usage), underWay]),
     advice: adviceOf({ plan, rules, first, rivals, pairs: tasks.length, tried, finished }),

@@ -176,7 +176,9 @@ export function footnotesOf(report: ExperimentReport): string[] {
 
 function judgeNotes({ judge, history, tasks }: ExperimentReport): string[] {
   if (!history)
-    return [`A trial passes when it lands${judge === null ? ". There was no judge" : " and the judge agrees"}.`];
+    return [
+      `A trial passes when it lands${judge === null ? ". There was no judge" : " and the judge agrees"}.`,
+    ];
   const thin = `${history.thin} of ${count(tasks.length, "task")} had a thin text (${THIN}), which may say too little for those tests to be fair.`;
   return [
     `The commit's own tests are the judge: a trial passes when it lands and they pass. ${history.thin > 0 ? thin : "No task had a thin text."}`,

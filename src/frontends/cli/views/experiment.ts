@@ -43,7 +43,10 @@ function tasksText(report: ExperimentReport): string {
   ]);
   const room = widthsOf(rest).reduce((left, width) => left - width - 2, process.stdout.columns || 80);
   const titleOf = (index: number): string => clipped(table[index]?.[1] ?? "", Math.max(MIN_TITLE, room));
-  return aligned(rest.map((row, index) => row.toSpliced(1, 0, titleOf(index))), "  ");
+  return aligned(
+    rest.map((row, index) => row.toSpliced(1, 0, titleOf(index))),
+    "  ",
+  );
 }
 
 /** The tasks come first, so that the verdict and the advice are still on the screen after a long list. */
@@ -67,7 +70,10 @@ export function reportText(id: string, report: ExperimentReport): string {
   ].join("\n\n");
 }
 
-function markdownTable(table: readonly string[][], escaped: (cell: string, column: number) => string): string {
+function markdownTable(
+  table: readonly string[][],
+  escaped: (cell: string, column: number) => string,
+): string {
   const [head = [], ...body] = table.map((row) =>
     row.map((cell, column) => escaped(cell, column).replaceAll("|", "\\|")),
   );
