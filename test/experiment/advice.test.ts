@@ -207,7 +207,7 @@ test("past tasks are listed within 80 columns, with their commits, their judge a
   const arms = { a: { usd: 12.5, fails: 1 }, b: CHEAP, c: { usd: null }, ["long".repeat(9)]: DEAR };
   const report = reportOf(arms, { tasks, history, judge: null, ran: (index) => index < 20 });
 
-  expect(report.history).toEqual({ commits: 900, thin: 3, seal });
+  expect(report.history).toEqual({ commits: 900, thin: 3, built_earlier: 0, seal });
   expect(report.tasks[0]).toMatchObject({
     id: "1",
     title: titles[0],
@@ -230,6 +230,11 @@ test("past tasks are listed within 80 columns, with their commits, their judge a
 
   const few = reportOf({ a: PLAIN, b: CHEAP }, { tasks: tasks.slice(0, 9), history });
   expect(few.advice.text).toContain("a larger `--history` than 900");
+
+  const stacked = { ...history, tasks: { 1: { commit: "c", parent: "b", start: "a" } } };
+  expect(reportText("1", reportOf(arms, { tasks: tasks.slice(0, 1), history: stacked }))).toContain(
+    "Each landed on its own commit's parent, and 1 of them started from an earlier commit.",
+  );
 });
 
 test("a task's repeats are counted in its row", () => {

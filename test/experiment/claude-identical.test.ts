@@ -15,6 +15,7 @@ test("through Claude Code, identical arms are claimed to differ in neither cost 
   expect(result).toMatchObject({ pairs: 6, arms: [{ pass_rate: 1 }, { pass_rate: 1 }] });
   expect(verdict).toMatchObject({ cost: "unclear", quality: "unclear" });
   expect([cost.ratio.low < 1, cost.ratio.high > 1]).toEqual([true, true]);
+  expect(result.advice).toMatchObject({ kind: "none", change: null });
   expect(result.usage).toMatchObject(model.billed());
 
   // The two arms of a task send one prompt, and the second still pays to write it.

@@ -36,6 +36,7 @@ slowTest(
     const [{ verdict, cost, pass_rate }] = result.comparisons;
     expect(verdict).toMatchObject({ cost: "dearer", quality: "worse" });
     expect(pass_rate).toMatchObject({ gains: 0, losses: 6 });
+    expect(result.advice.arm).toBe("fresh");
     expect(result).toMatchObject({
       pairs: 6,
       unreached: [{ task: "t1" }],

@@ -267,7 +267,7 @@ test("an export offers no word, and an empty project says what to do", async () 
 
 test("the audit and an experiment are charted, and an export has the audit only when asked", async () => {
   const project = new Project({
-    tasks: ["One", "Two"],
+    tasks: ["One", "Two", "Three", "Four", "Five", "Six <img src=x onerror=alert(1)>"],
     config: { steps: { build: null, land: null } },
     agent: ({ task, model, write }) => {
       write(`src/${task}.txt`, task);
@@ -316,12 +316,19 @@ test("the audit and an experiment are charted, and an export has the audit only 
   expect(await page.locator(".day, .range").count()).toBe(2);
 
   await link(page, "Experiments").click();
-  const { comparisons } = await project.json("experiment", "--vary", "build.model=big,small");
-  const { low, estimate, high } = comparisons[0].cost.ratio;
+  const { comparisons } = await project.json(
+    "experiment",
+    "--vary",
+    "build.model=big,small",
+    "--margin",
+    "0.5",
+  );
+  const { low, estimate, high } = comparisons[0].cost.anytime;
   await shows(
     main,
     "small against big",
-    "Not enough data",
+    "Cheaper, non-inferior",
+    /Six <img src=x onerror=alert\(1\)>\s+pass \$8\.00\s+pass \$2\.50.*Arm small is cheaper than big/s,
     `${estimate.toFixed(2)}× (${low.toFixed(2)} to ${high.toFixed(2)})`,
   );
   // On a scale of logarithms, from the line of no difference at 50%.

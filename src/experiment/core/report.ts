@@ -46,12 +46,22 @@ export interface TaskReport {
   results: { arm: string; trials: number; passed: number; usd: number | null }[];
 }
 
+export interface HistoryReport {
+  /** How many of the newest commits were searched. */
+  commits: number;
+  /** How many of the tasks have a thin text. */
+  thin: number;
+  /** How many were built from a commit before their parent, as when the landing is varied. */
+  built_earlier: number;
+  seal: Seal;
+}
+
 export interface ExperimentReport {
   vary: string;
   /** The ready question that was asked, as a sentence. */
   question: string | null;
-  /** Set for past tasks. `commits` were searched, and `thin` of the tasks have a thin text. */
-  history: { commits: number; thin: number; seal: Seal } | null;
+  /** Null unless the tasks are past tasks. */
+  history: HistoryReport | null;
   step: string;
   commit: string;
   judge: string | null;
@@ -158,6 +168,17 @@ function taskReports(
   }));
 }
 
+function historyReport({ history, tasks }: ExperimentPlan): HistoryReport | null {
+  if (!history) return null;
+  const past = tasks.flatMap(({ id }) => history.tasks[id] ?? []);
+  return {
+    commits: history.commits,
+    thin: past.filter(({ thin }) => thin).length,
+    built_earlier: past.filter(({ start, parent }) => start !== parent).length,
+    seal: history.seal,
+  };
+}
+
 /**
  * The tasks before the first that has trials to come. The rules hold for these at any time. They need not for
  * the rest, since quick trials finish first, and a repeat changes a task's figures.
@@ -182,7 +203,7 @@ export function experimentReportOf(
   parts: readonly ExperimentPart[],
   underWay = NO_USAGE,
 ): ExperimentReport {
-  const { vary, step, commit, judge, repeat, margin, seed, history } = plan;
+  const { vary, step, commit, judge, repeat, margin, seed } = plan;
   const slots = partsBySlot(plan, parts);
   const paired = slots.filter((slot) => slot.paired);
   const tasks = [...new Set(paired.map(({ task }) => task))];
@@ -227,9 +248,7 @@ export function experimentReportOf(
   return {
     vary,
     question: plan.question ?? null,
-    history: history
-      ? { commits: history.commits, thin: results.filter(({ thin }) => thin).length, seal: history.seal }
-      : null,
+    history: historyReport(plan),
     step,
     commit,
     judge,

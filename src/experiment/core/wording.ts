@@ -112,7 +112,10 @@ export function scopeText(report: ExperimentReport): string {
   const whole = lead_in === "none" || report.whole_task;
   return [
     `${count(pairs, "pair")} from ${tasks} ${history ? `in the last ${count(history.commits, "commit")}` : `at ${commit.slice(0, 7)}`}.`,
-    history && "Each started from its own commit's parent.",
+    history &&
+      (history.built_earlier > 0
+        ? `Each landed on its own commit's parent, and ${history.built_earlier} of them started from an earlier commit.`
+        : "Each started from its own commit's parent."),
     report.question !== null && `It varies ${oneLine(report.vary)}.`,
     !finished && `It is unfinished: ${progress.done} of ${progress.total} have run.`,
     report.upgraded && "Lineage was upgraded on the way, so the later trials had other prompts.",
@@ -143,6 +146,9 @@ function armNotes({ label, trials, fallbacks, paused, modes, untold_turns: untol
 export function footnotesOf(report: ExperimentReport): string[] {
   const { arms, comparisons, unreached, trials, lead_in_usd: leadIn } = report;
   const failures = trials.filter(({ passed }) => passed === false);
+  // A past task's id is a bare number, which would read as a count.
+  const named = (parts: readonly { task: string }[]): string =>
+    listed([...new Set(parts.map(({ task }) => (report.history ? `task ${task}` : task)))], 6);
   const reasons = [...new Set(unreached.map(({ why }) => why))];
   return [
     ...comparisons.flatMap(({ arm, against, cost: { ratio_of_totals: ratio, one_sided: oneSided } }) => [
@@ -156,16 +162,17 @@ export function footnotesOf(report: ExperimentReport): string[] {
     report.pairs > 0 &&
       (variesEscalation(report) || arms.some(({ escalated }) => escalated > 0)) &&
       `A stronger model took over ${arms.map((arm) => `in ${arm.escalated} of ${count(arm.trials, "trial")} of arm ${arm.label}`).join(", and ")}.`,
-    ...reasons.slice(0, 5).map((reason) => {
-      const tasks = new Set(unreached.filter(({ why }) => why === reason).map(({ task }) => task));
-      return `No pair from ${listed([...tasks], 6)}: ${oneLine(reason, 200)}`;
-    }),
+    ...reasons
+      .slice(0, 5)
+      .map(
+        (reason) =>
+          `No pair from ${named(unreached.filter(({ why }) => why === reason))}: ${oneLine(reason, 200)}`,
+      ),
     ...arms.map(({ label }) => {
       const own = failures.filter(({ arm }) => arm === label);
-      const tasks = listed([...new Set(own.map(({ task }) => task))], 6);
       return (
         own[0] !== undefined &&
-        `Arm ${label} failed ${tasks}. ${own.length > 1 ? "First: " : ""}${oneLine(own[0].reason ?? "", 200)}`
+        `Arm ${label} failed ${named(own)}. ${own.length > 1 ? "First: " : ""}${oneLine(own[0].reason ?? "", 200)}`
       );
     }),
     report.pairs > 0 &&
