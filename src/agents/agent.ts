@@ -38,6 +38,10 @@ export interface TurnRequest {
   allow: readonly string[];
   /** Files and folders that it may not read or edit. */
   hidden: readonly string[];
+  /** Whether it is an experiment's turn, which gets none of the agent's memories, and in the sandbox no other session. */
+  isolated?: boolean;
+  /** Whether it loses the tools that reach the web through the model's host. */
+  offline?: boolean;
   /** This turn's sandbox. It takes the place of the agent's `wrap`. */
   wrap?: LaunchOptions["wrap"];
   mcp: Readonly<Record<string, unknown>>;

@@ -66,7 +66,7 @@ export interface AgentOption<Value = unknown> {
 export type RunnableCommands = "anything" | string[] | null;
 
 export type SandboxedTurn = Pick<TurnRequest, "directory" | "scratch" | "session"> &
-  Partial<Pick<TurnRequest, "access" | "source" | "hidden">>;
+  Partial<Pick<TurnRequest, "access" | "source" | "hidden" | "isolated">>;
 
 export interface ReachQuestion {
   /** The user's checkout. */

@@ -13,6 +13,7 @@ import type { Agent } from "./agent.ts";
 import type { SandboxedTurn } from "./definition.ts";
 import { findAgentProgram } from "./program.ts";
 import { definitionOf, type ProgramSettings } from "./registry.ts";
+import { createSessionStore } from "./session-store.ts";
 
 /** Each turn gets a sandbox of its own. */
 export function withSandbox(agent: Agent, settings: ProgramSettings, sandbox: Sandbox): Agent {
@@ -39,6 +40,7 @@ export function withSandbox(agent: Agent, settings: ProgramSettings, sandbox: Sa
     ...agent,
     recount: async (turn) => agent.recount?.({ ...turn, wrap: await wrapFor(turn) }),
     async turn(request) {
+      if (request.isolated && definitionOf(settings.type).prepareSandboxHome) createSessionStore(request);
       const wrap = await wrapFor(request);
       const turn = await agent.turn({ ...request, wrap });
       const blocked = wrap?.blockedAccess?.advice();

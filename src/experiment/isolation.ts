@@ -6,6 +6,10 @@ import { randomUUID } from "node:crypto";
 import type { Agent, TurnRequest } from "../agents/agent.ts";
 import type { Event } from "../core/events.ts";
 
+/** Set by shells, direnv, package managers' scripts, CI and Claude Code's hooks. */
+const NAMES_CHECKOUT =
+  /^(?:_|OLDPWD|DIRENV_\w+|INIT_CWD|PROJECT_CWD|PNPM_SCRIPT_SRC_DIR|npm_config_local_prefix|npm_(?:package|lifecycle)_\w+|GITHUB_WORKSPACE|CI_PROJECT_DIR|CLAUDE_PROJECT_DIR)$/;
+
 export interface Isolation {
   /** The lead-in's sessions that other arms start from too. */
   shared: ReadonlySet<string>;
@@ -43,8 +47,10 @@ export function isolatedAgent(agent: Agent, isolation: Isolation): Agent {
         ...request,
         prompt: request.start.how === "resume" ? request.prompt : withNonce(request),
         hidden: [...request.hidden, ...isolation.hidden],
-        // Claude Code keeps one memory for all of a repository's worktrees, the user's own among them.
-        env: { ...request.env, CLAUDE_CODE_DISABLE_AUTO_MEMORY: "1" },
+        isolated: true,
+        offline: isolation.offline,
+        // Claude Code keeps one memory for all of a repository's worktrees, and any agent may be a wrapper of it.
+        env: { ...withoutCheckout(), ...request.env, CLAUDE_CODE_DISABLE_AUTO_MEMORY: "1" },
         onResponse(usage) {
           recordFork();
           request.onResponse(usage);
@@ -64,6 +70,12 @@ function withOwnSession(request: TurnRequest, { shared, forks }: Isolation): Tur
   return copy
     ? { ...request, start: { how: "resume", session: copy }, session: copy }
     : { ...request, start: { how: "fork", session: start.session }, session: randomUUID() };
+}
+
+/** The variables that tell where the user started Lineage. An undefined value removes one. */
+function withoutCheckout(): NodeJS.ProcessEnv {
+  const names = Object.keys(process.env).filter((name) => NAMES_CHECKOUT.test(name));
+  return Object.fromEntries(names.map((name) => [name, undefined]));
 }
 
 /** Two arms often send the same prompt, and the second would read it from the cache that the first paid for. */

@@ -30,7 +30,7 @@ function prompt({ prompt: [{ text }] }) {
     thoughtTokens: 2,
     totalTokens: 108,
   };
-  return { result: { stopReason: "end_turn", usage } };
+  return { result: { stopReason: "end_turn", usage: fault === "no-usage" ? undefined : usage } };
 }
 
 const answers = {

@@ -15,15 +15,15 @@ export function createAcpAdapter(settings: AcpSettings, root: string, preset?: A
     preset,
     bypasses: (access) =>
       Boolean(settings.sandboxed) || (access === "edit" && settings.permissionMode === "bypassPermissions"),
-    launchOf: ({ model, env, access, allow, commandSeconds }) => ({
+    launchOf: ({ model, env, access, allow, commandSeconds, offline }) => ({
       command: [...program.command, ...(preset?.arguments(model) ?? [])],
       env: {
         ...commandLimit(preset, commandSeconds?.usual),
         ...settings.env,
-        ...preset?.environment?.(
-          childEnvironment(settings.env),
-          Boolean(settings.sandboxed) || access !== "sealed" || allow.length > 0,
-        ),
+        ...preset?.environment?.(childEnvironment(settings.env), {
+          shell: Boolean(settings.sandboxed) || access !== "sealed" || allow.length > 0,
+          offline,
+        }),
         ...env,
       },
     }),

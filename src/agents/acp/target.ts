@@ -16,12 +16,17 @@ export interface AcpPreset {
   arguments(model: string | undefined): string[];
   /** Whether those arguments choose the model. Otherwise the session's options do. */
   modelByArgument?: boolean;
-  /** Variables to add to the `inherited` ones. `shell` says whether the session may run any command at all. */
-  environment?(inherited: NodeJS.ProcessEnv, shell: boolean): NodeJS.ProcessEnv;
+  /** Variables to add to the `inherited` ones. */
+  environment?(inherited: NodeJS.ProcessEnv, limits: SessionLimits): NodeJS.ProcessEnv;
   /** The variable that sets the time limit of its shell commands, in milliseconds. */
   commandLimit?: string;
   /** Reads a turn's requests from the agent's own records, for an agent that reports too little over ACP. */
   readRecordedTurn?(program: AgentProgram, turn: KilledTurn): Promise<RecordedTurn | undefined>;
+}
+
+export interface SessionLimits extends Pick<TurnRequest, "offline"> {
+  /** Whether the session may run any command at all. */
+  shell: boolean;
 }
 
 export interface RecordedTurn {
@@ -37,6 +42,6 @@ export interface AcpTarget {
   /** Whether a step with this access is granted whatever it asks for. */
   bypasses: (access: TurnRequest["access"]) => boolean;
   launchOf: (
-    turn: Pick<TurnRequest, "model" | "env" | "access" | "allow" | "commandSeconds">,
+    turn: Pick<TurnRequest, "model" | "env" | "access" | "allow" | "commandSeconds" | "offline">,
   ) => Pick<LaunchOptions, "command" | "env">;
 }

@@ -92,7 +92,7 @@ export function createClaudeAdapter(settings: ClaudeSettings, root: string): Age
         ? bareTurn(wait)
         : runTurn(request, { ...program, command: [...program.command, PARTIAL.flag] }, settings, {
             home,
-            memory: findMemoryFolder(home, root),
+            memory: request.isolated ? undefined : findMemoryFolder(home, root),
             extraUsage,
           });
     },

@@ -10,6 +10,7 @@ import type { ClaudeSettings } from "./settings.ts";
 const SEALED_TOOLS = ["Read", "Grep", "Glob"];
 /** These would move the work to another folder, where the gate does not look. */
 const WORKTREE_TOOLS = ["EnterWorktree", "Agent(isolation:worktree)"];
+const WEB_TOOLS = ["WebFetch", "WebSearch"];
 /** The most that Claude Code itself lets a shell command take. */
 const BASH_MAX_MS = 600_000;
 
@@ -22,12 +23,13 @@ export function argumentsFor(
   settings: ClaudeSettings,
   { home, memory, hooks }: { home: string; memory?: string; hooks?: object },
 ): string[] {
-  const { access, budget, start, session } = request;
+  const { access, budget, start, session, offline } = request;
   const option = (flag: string, value: string | number | undefined): string[] =>
     value === undefined ? [] : [flag, String(value)];
   const { sandboxed } = settings;
   // A company's policy can forbid bypassing permissions. These rules then still allow nearly all.
   const allow = [...allowRules(request), ...(sandboxed ? toolsInSandbox(request) : [])];
+  const deny = [...(sandboxed ? WORKTREE_TOOLS : denyRules(request, home)), ...(offline ? WEB_TOOLS : [])];
   const sealed = access === "sealed";
   const usualMode = access === "edit" ? settings.permissionMode : "dontAsk";
   const tools = [
@@ -51,7 +53,7 @@ export function argumentsFor(
     ...option(
       "--settings",
       JSON.stringify({
-        permissions: { allow, deny: sandboxed ? WORKTREE_TOOLS : denyRules(request, home) },
+        permissions: { allow, deny },
         hooks,
         // Its own sandbox cannot start inside another.
         ...(sandboxed && { sandbox: { enabled: false } }),
@@ -60,9 +62,8 @@ export function argumentsFor(
       }),
     ),
     // Only a sealed session loses tools: with a different list, a later fork of a plan would miss the cache.
-    ...(sealed
-      ? ["--tools", [...new Set(tools)].join(), "--strict-mcp-config", "--disable-slash-commands"]
-      : []),
+    ...(sealed ? ["--tools", [...new Set(tools)].join(), "--disable-slash-commands"] : []),
+    ...(sealed || offline ? ["--strict-mcp-config"] : []),
     ...option(
       "--mcp-config",
       Object.keys(request.mcp).length > 0 ? JSON.stringify({ mcpServers: request.mcp }) : undefined,
@@ -96,7 +97,7 @@ function bashLimits(seconds: CommandSeconds, user: NodeJS.ProcessEnv): NodeJS.Pr
 }
 
 function toolsInSandbox({ access }: TurnRequest): string[] {
-  return ["Bash", "Read", "Edit", "Write", ...(access === "sealed" ? [] : ["WebFetch", "WebSearch"])];
+  return ["Bash", "Read", "Edit", "Write", ...(access === "sealed" ? [] : WEB_TOOLS)];
 }
 
 /** Git gets no rule. Claude Code allows its read-only forms itself, and a rule would let `--output` through. */

@@ -3,10 +3,11 @@ import { existsSync, mkdirSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { globSync } from "tinyglobby";
-import { resolveLinks } from "../../system/paths.ts";
+import { isWithin, resolveLinks } from "../../system/paths.ts";
 import { MAC } from "../../system/sandbox/known-paths.ts";
 import type { AgentHome } from "../../system/sandbox/sandbox.ts";
 import type { SandboxedTurn } from "../definition.ts";
+import { findSessionStore, mountOf } from "../session-store.ts";
 import { projectFolderName } from "./records.ts";
 import { claudeFolder } from "./settings.ts";
 
@@ -32,20 +33,17 @@ export function findMemoryFolder(home: string, root: string): string | undefined
 
 export function prepareClaudeHome(
   own: Readonly<Record<string, string>>,
-  { directory, session, source, access }: SandboxedTurn,
+  turn: SandboxedTurn,
   root: string,
 ): AgentHome {
+  const { session, access, isolated } = turn;
   const env = { ...process.env, ...own };
   const home = env.HOME ?? homedir();
   const folder = resolveLinks(claudeFolder(own));
   const projects = resolveLinks(join(folder, "projects"));
-  // A resumed session stays in the folder where it began, whichever worktrees it has been in since.
-  const began = globSync(`*/${session}.jsonl`, { cwd: projects, absolute: true }).map(dirname);
-  const sessions = [directory, ...(source ? [source.directory] : [])].map((each) =>
-    join(projects, projectFolderName(each)),
-  );
+  const store = findSessionStore(session);
   const folders = [
-    ...new Set([...sessions, ...began]),
+    ...(store ? [] : findSessionFolders(projects, turn)),
     ...(MAC ? [join(folder, "session-env", session)] : []),
   ];
   for (const each of folders) mkdirSync(each, { recursive: true, mode: 0o700 });
@@ -58,12 +56,26 @@ export function prepareClaudeHome(
     folder,
     kept: [...folders, ...logins.filter((path) => existsSync(path))],
     scratch: SCRATCH.split(" "),
-    closed: CLOSED.split(" "),
+    closed: [...CLOSED.split(" "), ...(isolated ? ["agent-memory"] : [])],
+    // If `projects` is a link, the user's sessions are outside the folder.
+    ...(store && {
+      mounts: [mountOf(store, "projects", join(folder, "projects"))],
+      hide: isWithin(folder, projects) ? [] : [projects],
+    }),
     read: [
       join(home, ".claude.json"),
-      ...(access === "sealed" ? [] : [findMemoryFolder(folder, root) ?? []].flat()),
+      ...(access === "sealed" || isolated ? [] : [findMemoryFolder(folder, root) ?? []].flat()),
       ...clouds,
       ...(clouds.length > 0 ? [env.GOOGLE_APPLICATION_CREDENTIALS ?? []].flat() : []),
     ],
   };
+}
+
+function findSessionFolders(projects: string, { directory, session, source }: SandboxedTurn): string[] {
+  // A resumed session stays in the folder where it began, whichever worktrees it has been in since.
+  const began = globSync(`*/${session}.jsonl`, { cwd: projects, absolute: true }).map(dirname);
+  const sessions = [directory, ...(source ? [source.directory] : [])].map((each) =>
+    join(projects, projectFolderName(each)),
+  );
+  return [...new Set([...sessions, ...began])];
 }

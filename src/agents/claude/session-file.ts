@@ -6,6 +6,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { readLinesFrom, TextLineSplitter } from "../../system/lines.ts";
 import { listFolder } from "../../system/paths.ts";
+import { findSessionStore } from "../session-store.ts";
 import { parseFields } from "../transcripts/fields.ts";
 import { messageIn } from "./messages.ts";
 import { MAIN_SESSION, speakerOf } from "./records.ts";
@@ -22,7 +23,7 @@ export class ClaudeSessionFile {
   /** With `directory`, the session's worktree, the stream also lists the files that were read. */
   constructor(home: string, session: string, began: string, directory?: string) {
     this.#stream = new ClaudeStream(directory);
-    this.#projects = join(home, "projects");
+    this.#projects = join(findSessionStore(session) ?? home, "projects");
     this.#session = session;
     this.#began = began;
   }

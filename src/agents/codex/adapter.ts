@@ -13,6 +13,7 @@ import { ExtraUsage } from "../extra-usage.ts";
 import { parseMcpServers } from "../mcp.ts";
 import { findAgentProgram, notFoundProblem, readVersion } from "../program.ts";
 import { type TurnFigures, turnFiguresOf, usageBetween, usageWithCost } from "../requests.ts";
+import { findSessionStore } from "../session-store.ts";
 import { argumentsFor, environmentFor } from "./arguments.ts";
 import { turnEndOf } from "./ending.ts";
 import { describeCall, parseCodexEvent } from "./events.ts";
@@ -53,8 +54,8 @@ export function createCodexAdapter(settings: CodexSettings, root: string): Agent
       return { version, login: (await checkLogin(program, home)).state ?? "not logged in" };
     },
 
-    async recount({ agentSession, began, prices }) {
-      const file = new CodexSessionFile(home, undefined);
+    async recount({ session, agentSession, began, prices }) {
+      const file = new CodexSessionFile(findSessionStore(session) ?? home, undefined);
       file.catchUp(agentSession);
       return turnFiguresOf(
         file.requests.filter(({ at }) => at >= began),
@@ -86,7 +87,8 @@ async function runTurn(
   { home, extraUsage }: { home: string; extraUsage: ExtraUsage },
 ): Promise<Turn> {
   const resumed = request.start.how === "resume" ? request.source?.agentSession : undefined;
-  const [stream, file] = [new CodexStream(request.directory), new CodexSessionFile(home, resumed)];
+  const stream = new CodexStream(request.directory);
+  const file = new CodexSessionFile(findSessionStore(request.session) ?? home, resumed);
   let strayLine: string | undefined;
   let stoppedAs: TurnEnd | undefined;
   const stop = (end: TurnEnd): void => {

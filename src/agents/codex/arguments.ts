@@ -15,6 +15,9 @@ const SEALED = {
   "features.hooks": false,
 };
 
+/** Its web search runs at the model's host, and so do the apps that a ChatGPT account connects, such as GitHub. */
+const OFFLINE = { web_search: "disabled", "features.apps": false, "features.plugins": false };
+
 /** Codex's own sandbox cannot write the user's package caches. It is given Lineage's. */
 function cachesFor({ access }: TurnRequest, settings: CodexSettings): string | undefined {
   const isOwn =
@@ -37,7 +40,7 @@ export function argumentsFor(
   settings: CodexSettings,
   { schemaFile, servers, user }: { schemaFile: string; servers: McpServers; user: UserConfig },
 ): string[] {
-  const { access, start, source, model, effort } = request;
+  const { access, start, source, model, effort, isolated, offline } = request;
   const caches = cachesFor(request, settings);
   const overrides: Record<string, Toml> = {
     approval_policy: "never",
@@ -49,8 +52,10 @@ export function argumentsFor(
     ...(access === "edit" && { "sandbox_workspace_write.network_access": settings.network }),
     ...withoutKeys(user),
     ...(access === "sealed" && SEALED),
+    ...(isolated && { "features.memories": false }),
+    ...(offline && OFFLINE),
     ...Object.fromEntries(
-      Object.keys(access === "sealed" ? user.mcp_servers : {})
+      Object.keys(access === "sealed" || offline ? user.mcp_servers : {})
         .filter((name) => !(name in servers))
         .map((name) => [`mcp_servers.${name}.enabled`, false]),
     ),

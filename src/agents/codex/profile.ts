@@ -9,5 +9,6 @@ export const CODEX: AgentProfile = {
   sealed: "prompt",
   confinedBy: "its sandbox",
   hasOwnSandbox: true,
+  webSwitchesOff: true,
   usageFrom: "its session file",
 };

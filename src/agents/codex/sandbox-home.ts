@@ -2,9 +2,10 @@
 import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { globSync } from "tinyglobby";
-import { listFolder, resolveLinks } from "../../system/paths.ts";
+import { isWithin, listFolder, resolveLinks } from "../../system/paths.ts";
 import type { AgentHome } from "../../system/sandbox/sandbox.ts";
 import type { SandboxedTurn } from "../definition.ts";
+import { findSessionStore, mountOf } from "../session-store.ts";
 import { codexFolder } from "./settings.ts";
 
 /** Working files, which need not outlast the turn. Its databases only index the sessions, and it rebuilds them. */
@@ -23,10 +24,21 @@ const START_MS = 60_000;
 
 export function prepareCodexHome(
   own: Readonly<Record<string, string>>,
-  { source, access }: SandboxedTurn,
+  { session, source, access, isolated }: SandboxedTurn,
 ): AgentHome {
   const folder = resolveLinks(codexFolder(own));
   const sessions = resolveLinks(join(folder, "sessions"));
+  const usual = {
+    folder,
+    kept: [join(folder, "auth.json")].filter((path) => existsSync(path)),
+    scratch: SCRATCH.split(" "),
+    closed: [...CLOSED.split(" "), ...(isolated ? ["memories*"] : [])],
+  };
+  const store = findSessionStore(session);
+  // If `sessions` is a link, the user's sessions are outside the folder.
+  const hide = isWithin(folder, sessions) ? [] : [sessions];
+  if (store) return { ...usual, hide, mounts: [mountOf(store, "sessions", join(folder, "sessions"))] };
+
   const find = (pattern: string, onlyDirectories = false): string[] =>
     globSync(pattern, { cwd: sessions, absolute: true, onlyDirectories, expandDirectories: false }).map(
       (path) => join(path, "."),
@@ -46,10 +58,8 @@ export function prepareCodexHome(
     .toSorted()
     .slice(-MAX_OTHERS);
   return {
-    folder,
-    kept: [...new Set(today), ...resumed, join(folder, "auth.json")].filter((path) => existsSync(path)),
-    scratch: SCRATCH.split(" "),
-    closed: CLOSED.split(" "),
+    ...usual,
+    kept: [...new Set(today), ...resumed, ...usual.kept],
     read: ancestorDays.filter((day) => !today.includes(day)),
     ...(ancestorDays.length > 0 ? { readOnly: others } : { hide: others }),
   };

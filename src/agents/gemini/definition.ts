@@ -24,5 +24,6 @@ export const gemini: AgentDefinition<AcpSettings> = {
   createAdapter: async (settings, root) =>
     (await import("../acp/adapter.ts")).createAcpAdapter(settings, root, PRESET),
   readReach: async (settings) => (await import("./reach.ts")).readGeminiReach(settings),
-  prepareSandboxHome: async ({ env }) => (await import("./sandbox-home.ts")).prepareGeminiHome(env),
+  prepareSandboxHome: async ({ env }, turn) =>
+    (await import("./sandbox-home.ts")).prepareGeminiHome(env, turn),
 };

@@ -8,7 +8,7 @@ import { z } from "zod";
 import { totalTokens } from "../../core/usage.ts";
 import { parseJson } from "../../system/parse-json.ts";
 import { createAcpAdapter } from "../acp/adapter.ts";
-import type { AcpPreset, AcpSettings, RecordedTurn } from "../acp/target.ts";
+import type { AcpPreset, AcpSettings, RecordedTurn, SessionLimits } from "../acp/target.ts";
 import type { Agent, KilledTurn } from "../agent.ts";
 import { type AgentProgram, queryProgram } from "../program.ts";
 import { OPENCODE } from "./profile.ts";
@@ -24,11 +24,17 @@ const inheritedConfig = z.looseObject({
  * Adds to the `inherited` configuration, so that OpenCode asks before each call. Only an agent defined here
  * overrides the user's rules.
  */
-function extendConfig(inherited: string | undefined, shell: boolean): string {
+function extendConfig(inherited: string | undefined, { shell, offline }: SessionLimits): string {
   const theirs = parseJson(inheritedConfig, inherited ?? "{}");
   // Sub-agents (`task`) are denied, since no total counts their usage. With no shell allowed, `bash` is denied
   // outright, since OpenCode runs a bare redirection without asking.
-  const permission = { "*": "ask", todowrite: "allow", task: "deny", ...(!shell && { bash: "deny" }) };
+  const permission = {
+    "*": "ask",
+    todowrite: "allow",
+    task: "deny",
+    ...(!shell && { bash: "deny" }),
+    ...(offline && { webfetch: "deny", websearch: "deny" }),
+  };
   return JSON.stringify({
     ...theirs,
     default_agent: "lineage",
@@ -73,8 +79,8 @@ const PRESET: AcpPreset = {
   profile: OPENCODE,
   commandLimit: "OPENCODE_EXPERIMENTAL_BASH_DEFAULT_TIMEOUT_MS",
   arguments: () => ["acp"],
-  environment: (inherited, shell) => ({
-    OPENCODE_CONFIG_CONTENT: extendConfig(inherited.OPENCODE_CONFIG_CONTENT, shell),
+  environment: (inherited, limits) => ({
+    OPENCODE_CONFIG_CONTENT: extendConfig(inherited.OPENCODE_CONFIG_CONTENT, limits),
   }),
   readRecordedTurn,
 };

@@ -11,5 +11,6 @@ export const opencode: AgentDefinition<AcpSettings> = {
   createAdapter: async (settings, root) =>
     (await import("./adapter.ts")).createOpenCodeAdapter(settings, root),
   readReach: async (settings, question) => (await import("./reach.ts")).readOpenCodeReach(settings, question),
-  prepareSandboxHome: async ({ env }) => (await import("./sandbox-home.ts")).prepareOpenCodeHome(env),
+  prepareSandboxHome: async ({ env }, turn) =>
+    (await import("./sandbox-home.ts")).prepareOpenCodeHome(env, turn),
 };

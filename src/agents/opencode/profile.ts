@@ -8,5 +8,6 @@ export const OPENCODE: AgentProfile = {
   abilities: { resume: true, fork: true, move: false },
   sealed: "prompt",
   confinedBy: "Lineage's answers",
+  webSwitchesOff: true,
   usageFrom: "`opencode export`",
 };

@@ -1,7 +1,7 @@
 /** The well-known paths that a sandbox hides or protects. */
 import { createHash } from "node:crypto";
 import { homedir } from "node:os";
-import { join } from "node:path";
+import { isAbsolute, join } from "node:path";
 
 export const MAC = process.platform === "darwin";
 
@@ -44,7 +44,15 @@ export function agentFolders(): string[] {
   return [
     ...inHome(".claude .claude.json .codex .gemini .local/share/opencode"),
     ...fromVariables("CLAUDE_CONFIG_DIR CODEX_HOME"),
+    sessionStoresFolder(),
   ];
+}
+
+/** Where the sessions of experiments in the sandbox are kept, each in a folder of its own. */
+export function sessionStoresFolder(): string {
+  const configured = process.env.XDG_STATE_HOME;
+  const state = configured && isAbsolute(configured) ? configured : join(homedir(), ".local", "state");
+  return join(state, "lineage-sessions");
 }
 
 /** What a shell or git reads, or runs, outside the sandbox. */

@@ -37,9 +37,9 @@ export const linux: SandboxPlatform = {
     const bracketed = (flag: string, paths: readonly string[]): string[] =>
       paths.flatMap((path) => (globFor(path) === path ? [] : [flag, path, path]));
     // Hidden folders are remounted read-only. A write to one would otherwise succeed, and then be lost.
-    const hidden = words.filter(
-      (word, index) => words[index - 1] === "--tmpfs" && word !== place.home?.folder,
-    );
+    const mounts = place.home?.mounts ?? [];
+    const writable = [place.home?.folder, ...mounts.map(({ target }) => target)];
+    const hidden = words.filter((word, index) => words[index - 1] === "--tmpfs" && !writable.includes(word));
     const dropped = [
       ...(joinNetwork.length > 0 ? ["--unshare-net"] : []),
       ...(place.lingers ? ["--die-with-parent"] : []),
@@ -54,6 +54,7 @@ export const linux: SandboxPlatform = {
       ...findHiddenLinks(rules, place).flatMap((path) =>
         words.includes(path) ? [] : ["--symlink", resolveLinks(path), path],
       ),
+      ...mounts.flatMap(({ source, target }) => ["--bind", source, target]),
       ...[...new Set(hidden)].flatMap((path) => ["--remount-ro", path]),
       "--",
     ];
@@ -94,7 +95,9 @@ function privateTmpArguments(
  */
 function findHiddenLinks({ hide, read }: SandboxRules, { home }: SandboxPaths): string[] {
   const settings = (home ? listFolder(home.folder).map((name) => join(home.folder, name)) : []).filter(
-    (path) => lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink(),
+    (path) =>
+      lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() &&
+      !home?.mounts?.some(({ target }) => target === path),
   );
   const programs = programFolders().filter(
     (path) =>

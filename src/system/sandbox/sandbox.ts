@@ -35,6 +35,8 @@ export interface AgentHome {
   hide?: readonly string[];
   /** Paths within `kept` that it may not write. */
   readOnly?: readonly string[];
+  /** Linux only: each `source` is shown at `target`, writable, in place of what is there. A later one lies on top. */
+  mounts?: readonly { source: string; target: string }[];
 }
 
 /** The paths that one command works with. */
