@@ -67,8 +67,8 @@ function upwardShare(value: number): number {
 
 /** What the pairs show of the true difference in pass rate. */
 export interface RateBounds {
-  isAbove(value: number): boolean;
-  isBelow(value: number): boolean;
+  isAbove: (value: number) => boolean;
+  isBelow: (value: number) => boolean;
 }
 
 /**
