@@ -12,7 +12,7 @@ const layers = {
   project,
   runner: project,
   handoff: [...project, "runner"],
-  history: [...project, "runner", "setup", "verify"],
+  history: [...project, "handoff"],
   experiment: [...project, "runner", "history"],
   fleet: [...project, "runner"],
   cost: [...project, "handoff"],

@@ -23,6 +23,8 @@ import { mask } from "../system/secrets/mask.ts";
 import type { Checkout } from "./checkout.ts";
 
 export interface ColdAgent {
+  /** Undefined when the agent chooses. */
+  model: string | undefined;
   /** What `ask` would send. */
   prompt(template: TemplateName, variables: object): string;
   /** The session sees `files` of the checkout, and no others. */
@@ -59,10 +61,12 @@ export async function createColdAgent(
   if (complaint) throw new InputError(complaint);
 
   const usual = name === step?.agent ? step : undefined;
+  const model = chosen.model ?? usual?.model;
   const spent: Usage[] = [];
   const prompt: ColdAgent["prompt"] = (template, variables) =>
     questionPrompt(config.templates, template, agent.reportsBy, mask(variables));
   return {
+    model,
     spent,
     prompt,
     async ask(template, task, variables, files) {
@@ -78,7 +82,7 @@ export async function createColdAgent(
           prompt: prompt(template, variables),
           start: { how: "new" },
           session,
-          model: chosen.model ?? usual?.model,
+          model,
           effort: usual?.effort,
           budget: step?.budget ?? DEFAULT_BUDGET,
           directory,

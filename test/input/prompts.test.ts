@@ -5,7 +5,7 @@ import { scratchFolder } from "../support/scratch.ts";
 
 const WAYS = { tool: "StructuredOutput", message: "End with a message", file: "LINEAGE_REPORT" };
 
-test.each(["draft", "probe", "probe-mark"])(
+test.each(["describe", "draft", "probe", "probe-mark"])(
   "%s asks each agent to answer in the one way that it can",
   (name) => {
     const templates = loadTemplates(scratchFolder());

@@ -76,7 +76,7 @@ function verdictOf(
   return hasCode ? "proved" : "not-needed";
 }
 
-function namesOf(tests: readonly TestResult[]): string[] {
+export function namesOf(tests: readonly Pick<TestResult, "file" | "name">[]): string[] {
   return tests.slice(0, MAX_NAMES).map(({ name, file }) => oneLine(name || file, 300));
 }
 

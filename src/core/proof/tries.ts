@@ -33,7 +33,7 @@ export interface TryRules {
 }
 
 /** Bounds the runs that it takes to get past known failures, when the runner stops at each. */
-const MAX_TRIES = 12;
+export const MAX_TRIES = 12;
 const PARTIAL = "This run left out the test files that had already finished, so it may list them as passed.";
 
 /**

@@ -1,5 +1,6 @@
 /** What `history` found, worded for a terminal. */
-import { count, oneLine, paragraphs } from "../../core/text.ts";
+import { count, formatUsd, oneLine, paragraphs } from "../../core/text.ts";
+import { type Usage, usageText } from "../../core/usage.ts";
 import type { PastTask } from "./past-task.ts";
 import { mayBeMachine, SKIP_REASONS, type SkippedCommit } from "./skip.ts";
 
@@ -13,8 +14,27 @@ export interface SummaryOptions {
   commits: number;
   listsSkipped: boolean;
   showsTexts: boolean;
+  offersDescribe: boolean;
   /** Whether the tests ran as lineage.yaml says, which is how an experiment runs them. */
   isAsConfigured: boolean;
+}
+
+export interface DescriptionCost {
+  tasks: number;
+  usd: number;
+  /** The model's price is not known, so a usual one stands in. */
+  assumed: boolean;
+}
+
+/** What came of `--describe`. The fields are named as `--json` gives them. */
+export interface Description {
+  estimate: DescriptionCost;
+  /** The commits that got a text. */
+  written: string[];
+  refused: { commit: string; cause: string }[];
+  /** Why some tasks were not begun. */
+  stopped: string | null;
+  usage: Usage;
 }
 
 const ORIGINS = {
@@ -70,7 +90,7 @@ function skippedText(skipped: readonly SkippedCommit[], isListed: boolean): stri
 
 function adviceOn(
   { tasks, skipped }: Found,
-  { commits, listsSkipped, isAsConfigured }: SummaryOptions,
+  { commits, listsSkipped, offersDescribe, isAsConfigured }: SummaryOptions,
 ): string[] {
   const has = (reason: SkippedCommit["reason"]): boolean => skipped.some((each) => each.reason === reason);
   const doubtful = skipped.filter(mayBeMachine).length;
@@ -86,6 +106,7 @@ function adviceOn(
     doubtful > 0 &&
       `For ${count(doubtful, "commit")}, the machine or the commands may be at fault. Add --retry to test again.`,
     thin > 0 &&
+      offersDescribe &&
       `${count(thin, "text is", "texts are")} thin. Read them with --texts, or see what better ones would cost with --describe --dry-run.`,
     tasks.length === 0 &&
       "A task is a commit that changes code and tests, with a test that fails before it and passes after.",
@@ -95,4 +116,23 @@ function adviceOn(
         ? `Next: ${experiment}`
         : `Next: put these commands in lineage.yaml (\`lineage init\` writes one), and run \`${experiment}\`.`),
   ].filter((line) => line !== false);
+}
+
+export function costText({ tasks, usd, assumed }: DescriptionCost): string {
+  const basis = assumed ? ", at a usual price since the model's is not known" : "";
+  return `Describing ${count(tasks, "thin task")} takes ${count(tasks, "session")}, and will likely cost about ${formatUsd(usd)}${basis}.`;
+}
+
+export function descriptionText(
+  { estimate, written, refused, stopped, usage }: Description,
+  isDryRun: boolean,
+): string {
+  if (estimate.tasks === 0) return "No task is left for an agent to describe.";
+  if (isDryRun) return `${costText(estimate)} Nothing was spent.`;
+  return [
+    `An agent described ${written.length} of ${count(estimate.tasks, "thin task")}. Spent: ${usageText(usage) || "not reported"}.`,
+    ...refused.map(({ commit, cause }) => `  ${commit.slice(0, 10)}  not kept: ${cause}`),
+    ...(stopped ? [`It stopped because ${stopped}.`] : []),
+    ...(written.length < estimate.tasks ? ["The same command asks only for the rest."] : []),
+  ].join("\n");
 }

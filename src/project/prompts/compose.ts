@@ -88,7 +88,7 @@ export function questionPrompt(
 }
 
 /** Data cannot close the tag that marks it as data. */
-function enclosed(name: string, text: string): string {
+export function enclosed(name: string, text: string): string {
   return text.replaceAll(`</${name}>`, `<\\/${name}>`);
 }
 

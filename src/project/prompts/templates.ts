@@ -54,6 +54,7 @@ const TEMPLATES = {
   "take-over": [],
   "ask-brief": [],
   draft: ["goal", "spec", "listed", "max_tasks", "how_to_answer"],
+  describe: ["message", "tests", "code", "how_to_answer"],
   probe: ["handoff", "how_to_answer"],
   "probe-mark": ["answer", "questions", "since", "how_to_answer"],
   "how-to-answer": [],
