@@ -195,6 +195,8 @@ test("escalations are counted, and an arm that never escalated was not tested", 
   );
   expect(never.comparisons[0].verdict).toMatchObject({ headline: "Not tested", caveat: "never-escalated" });
   expect(never.advice.kind).toBe("none");
+  const unset = { unset: PLAIN, b: { ...CHEAP, escalated: true } };
+  expect(reportOf(unset, { vary: "build.escalate=~,b" }).advice.arm).toBe("b");
   expect(reportText("1", reportOf({ a: PLAIN, b: CHEAP }))).not.toContain("took over");
 });
 

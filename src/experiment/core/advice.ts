@@ -177,7 +177,9 @@ function obstacleText(first: Arm, { arm, sample, findings: { cost } }: Rival): s
 
 function morePairs({ plan, pairs, tried, finished }: Standing, more: number, why: string): Advice {
   const tasks = pairs > 0 ? Math.ceil((more * tried) / pairs) : more;
-  const flag = plan.history ? `a larger \`--history\` than ${plan.history.commits}` : "more `--tasks`";
+  const flag = plan.history
+    ? `a larger \`--history\` than ${plan.history.commits}`
+    : "more `--tasks` before the base moves";
   const text = sentences(
     why,
     tasks > more && `Only ${pairs} of ${tried} tasks gave a pair, so that is about ${tasks} more tasks.`,

@@ -44,7 +44,8 @@ interface Lapse {
 function lapsesOf(plan: ExperimentPlan, arm: ArmTrials): Lapse[] {
   const { trials } = arm;
   const name = oneLine(arm.label, 60);
-  const mayEscalate = variesEscalation(plan) && valueOfArm(arm) !== "none" && trials.length > 0;
+  const isOff = variedSetting(plan) === "escalate" && ["none", "unset"].includes(valueOfArm(arm));
+  const mayEscalate = variesEscalation(plan) && !isOff && trials.length > 0;
   if (mayEscalate && !trials.some(({ escalated }) => escalated))
     return [{ caveat: "never-escalated", text: `No trial of arm ${name} escalated.` }];
 
