@@ -1,19 +1,28 @@
 /**
- * Turns `--vary step.setting=a,b` into one configuration for each arm. Each is validated by the loader of
- * lineage.yaml.
+ * Turns `--vary step.setting=a,b`, `--vary step=on,off` or a ready question into one configuration for each arm.
+ * Each is validated by the loader of lineage.yaml.
  */
-import { parse, stringify } from "yaml";
-import type { Step } from "../core/line.ts";
+import { parse } from "yaml";
+import { PROFILES } from "../agents/registry.ts";
+import { type Line, type Step, stepNamed } from "../core/line.ts";
 import { suggest } from "../core/nearest.ts";
-import { isAgentStep, lands } from "../core/steps/kinds.ts";
+import { isAgentStep, isBuild, lands } from "../core/steps/kinds.ts";
 import { oneLine } from "../core/text.ts";
-import { type Config, parseConfig, readConfigText } from "../project/config/config.ts";
-import { CONFIG_FILE } from "../project/config/schema.ts";
-import { YamlSource } from "../project/config/source.ts";
-import { DEFAULT_STEPS } from "../project/config/steps.ts";
+import type { Config } from "../project/config/config.ts";
 import { InputError } from "../system/input-error.ts";
+import { type ArmSteps, ConfigFile } from "./config-file.ts";
 import type { Arm, ExperimentPlan } from "./core/plan.ts";
+import { questionOf, type Subject, UNSET } from "./core/questions.ts";
 import { startsFromSession } from "./core/split.ts";
+import {
+  ADDABLE,
+  aroundFirstBuild,
+  edgePast,
+  type Settings,
+  stepsToRemove,
+  withoutSteps,
+  withStep,
+} from "./core/toggle.ts";
 
 export interface VariedArm extends Arm {
   config: Config;
@@ -27,75 +36,156 @@ export interface Variation
   written: Settings;
 }
 
-type Settings = Record<string, unknown>;
+/** What stands before the "=": a setting, or whole steps. */
+interface Varied extends Pick<Variation, "step" | "sentBack" | "bypass" | "stacked"> {
+  stepsOf(value: string): ArmSteps;
+}
+
+type Refuse = (cause: string, fix?: string) => never;
 
 const MAX_ARMS = 4;
-const EXAMPLE = "Write it as step.setting=one,other. For example: --vary land.memory=fresh,resume";
+const EXAMPLE =
+  "Write it as step.setting=one,other or step=on,off. For example: --vary land.memory=fresh,resume";
+const NO_SETTING = "This names no setting and values.";
 
 /** The key that a setting's short form stands for: `on_fail: build` is `on_fail: { to: build }`. */
 const SHORT_FORMS: Settings = { next: "to", on_fail: "to", fallback: "agent" };
 
-/** Throws an InputError for a setting or a value that lineage.yaml itself would refuse. */
+/** Throws an InputError for a question that does not fit the line, or for what lineage.yaml itself would refuse. */
 export function loadVariation(
-  { vary = "" }: { vary?: string; ask?: string },
+  { vary = "", ask }: { vary?: string; ask?: string },
   root: string,
   config: Config,
 ): Variation {
-  const refuse = (cause: string, fix = EXAMPLE): never => {
-    throw new InputError({ cause: `--vary ${oneLine(vary, 100)}: ${cause}`, fix });
+  if (ask === undefined) return loadArms(vary, "--vary ", root, config);
+  const flag = `--ask ${oneLine(ask, 100)}`;
+  const asked = questionOf(ask, subjectOf(config));
+  if ("cause" in asked) throw new InputError({ cause: `${flag}: ${asked.cause}`, fix: asked.fix });
+  return { ...loadArms(asked.vary, `${flag}, as --vary `, root, config), question: asked.question };
+}
+
+/** An agent that Lineage has no profile of says whether it can resume only once it runs. */
+function subjectOf({ line, agents }: Config): Subject {
+  const entries = Object.entries(agents).map(([name, agent]) => {
+    const resumes = "sessions" in agent ? agent.sessions : PROFILES.get(agent.type)?.abilities.resume;
+    return [name, { type: agent.type, resumes: resumes ?? true }];
+  });
+  return { line, agents: Object.fromEntries(entries) };
+}
+
+/** `flag` begins each complaint. */
+function loadArms(vary: string, flag: string, root: string, config: Config): Variation {
+  const refuse: Refuse = (cause, fix = EXAMPLE) => {
+    throw new InputError({ cause: `${flag}${oneLine(vary, 100)}: ${cause}`, fix });
   };
-  const [, path = "", list = ""] =
-    /^([^=]+\.[^=]+)=(.*)$/s.exec(vary) ?? refuse("This names no setting and values.");
-  const names = config.line.map(({ name }) => name);
-  const [named = ""] = path.split(".");
-  const step =
-    config.line
-      .filter(({ name }) => path.startsWith(`${name}.`))
-      .toSorted((a, b) => b.name.length - a.name.length)[0] ??
-    refuse(`There is no step "${named}".`, suggest(named, names));
-  const keys = path.slice(step.name.length + 1).split(".");
-  if (keys[0] === "via")
-    refuse("Every trial lands on a scratch branch, so `via` changes nothing.", "Vary another setting.");
+  const [, path = "", list = ""] = /^([^=]+)=(.*)$/s.exec(vary) ?? refuse(NO_SETTING);
   const values = splitValues(list);
+  const file = new ConfigFile(root, config.line);
+  const { stepsOf, ...varied } =
+    settingAt(path, file, refuse) ??
+    (values.every((value) => value === "on" || value === "off")
+      ? wholeSteps(path, file, refuse)
+      : refuseUnknown(path, config.line, refuse));
   if (values.length < 2 || values.length > MAX_ARMS || values.includes(""))
     refuse(`It needs from 2 to ${MAX_ARMS} values, with commas between them.`);
 
-  const written = new YamlSource(CONFIG_FILE, readConfigText(root)).value() as Settings;
-  const steps = (written.steps ?? DEFAULT_STEPS) as Settings;
-  const stacked = lands(step.kind) && keys[0] !== "retest";
-  const split = { step: step.name, sentBack: keys[0] === "on_fail" && !stacked };
+  const split = { ...varied, step: varied.step.name };
   const armOf = (value: string, index: number): VariedArm => {
-    const own = (each: Step): [string, unknown] => {
-      // A step's default agent depends on which agents the other steps name, so it is written out.
-      const settings = isAgentStep(each)
-        ? withSetting(steps[each.name], ["agent"], each.agent)
-        : steps[each.name];
-      return [each.name, each === step ? withSetting(settings, keys, valueOf(value)) : settings];
-    };
     const same = values.slice(0, index + 1).filter((each) => each === value).length;
+    const name = value === UNSET ? "unset" : value;
     try {
-      // A Map, since an object would move a step whose name is a number to the front.
-      const text = stringify({ ...written, steps: new Map(config.line.map(own)) });
-      const varied = parseConfig(text, root);
-      return {
-        label: same > 1 ? `${value} (${same})` : value,
-        inherits: startsFromSession(varied.line, split),
-        config: varied,
-      };
+      const arm = file.loadArm(stepsOf(value));
+      const label = same > 1 ? `${name} (${same})` : name;
+      return { label, inherits: startsFromSession(arm.config.line, split), ...arm };
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
-      const prefix = `--vary ${path}=${oneLine(value, 60)}: `;
+      const prefix = `${flag}${path}=${oneLine(value, 60)}: `;
       throw new InputError(...error.complaints.map(({ cause, fix }) => ({ cause: prefix + cause, fix })));
     }
   };
+  return { vary, ...varied, arms: values.map(armOf) as Variation["arms"], written: file.written };
+}
+
+function refuseUnknown(path: string, line: Line, refuse: Refuse): never {
+  const [named = "", key] = path.split(".");
+  if (!named || !key) return refuse(NO_SETTING);
+  const names = line.map(({ name }) => name);
+  return refuse(`There is no step "${named}".`, suggest(named, names));
+}
+
+/** Undefined when the path is no step's name followed by a setting. */
+function settingAt(path: string, { line, steps }: ConfigFile, refuse: Refuse): Varied | undefined {
+  const [step] = line
+    .filter(({ name }) => path.startsWith(`${name}.`))
+    .toSorted((a, b) => b.name.length - a.name.length);
+  if (!step) return undefined;
+  const keys = path.slice(step.name.length + 1).split(".");
+  const [key = ""] = keys;
+  if (key === "via")
+    refuse("Every trial lands on a scratch branch, so `via` changes nothing.", "Vary another setting.");
+  const stacked = lands(step.kind) && key !== "retest";
   return {
-    vary,
     step,
-    sentBack: split.sentBack,
     stacked,
-    arms: values.map(armOf) as Variation["arms"],
-    written,
+    sentBack: key === "on_fail" && !stacked,
+    stepsOf(text) {
+      const value = valueOf(text);
+      const settings = withSetting(steps.get(step.name), keys, value) as Settings;
+      // Merging takes nothing away, and a map may have fewer keys than the one that it replaces.
+      const replacesMap = typeof value === "object" && !Array.isArray(value) && steps.get(step.name)?.[key];
+      const only = new Map([[step.name, { [key]: settings[key] }]]);
+      return {
+        whole: new Map(steps).set(step.name, settings),
+        toMerge: value === undefined || replacesMap ? undefined : only,
+      };
+    },
   };
+}
+
+/** The path is a step's name, several with "+" between them, or a kind of step that the line lacks. */
+function wholeSteps(path: string, file: ConfigFile, refuse: Refuse): Varied {
+  const { line, steps } = file;
+  const builders = aroundFirstBuild(line)[1].filter(({ kind }) => isBuild(kind));
+  const [builder, ...later] = builders;
+  if (!builder || !isAgentStep(builder))
+    return refuse("The line has no step that builds.", "Add `build:` to `steps`.");
+  const [asItIs, unstacked] = [{ whole: steps }, { sentBack: false, stacked: false }];
+
+  const kind = ADDABLE.find((each) => each === path && !stepNamed(line, path));
+  if (kind) {
+    const on = { whole: withStep(steps, line, kind, [builder, ...later]), newAgent: builder.agent };
+    const step = stepNamed(file.loadArm(on).config.line, kind);
+    if (!step) throw new Error(`The step "${kind}" was not added`);
+    return { ...unstacked, step, bypass: step.next?.to, stepsOf: (value) => (value === "on" ? on : asItIs) };
+  }
+
+  const known = [...new Set([...line.map(({ name }) => name), ...ADDABLE])];
+  const named = (stepNamed(line, path) ? [path] : path.split("+")).map(
+    (name) =>
+      stepNamed(line, name) ??
+      refuse(
+        `There is no step "${name}".`,
+        suggest(
+          name,
+          known.filter((each) => each !== name),
+        ),
+      ),
+  );
+  const gone = stepsToRemove(line, named);
+  const needed = gone.find((step) => lands(step.kind) || step === builder);
+  if (needed)
+    refuse(
+      `No task can land without "${needed.name}".`,
+      `Vary one of its settings, such as ${needed.name}.model.`,
+    );
+  const step = aroundFirstBuild(line)
+    .flat()
+    .find((each) => gone.includes(each));
+  if (!step)
+    return refuse(`Only a task that has failed comes to "${path}".`, "Vary the `on_fail` that leads there.");
+  const off = { whole: withoutSteps(steps, line, gone) };
+  const bypass = edgePast(line, gone, step.next)?.to;
+  return { ...unstacked, step, bypass, stepsOf: (value) => (value === "on" ? asItIs : off) };
 }
 
 /** Splits at commas, except inside brackets or quotes. */
@@ -111,6 +201,7 @@ function splitValues(list: string): string[] {
 
 /** Lists, maps and quoted text are YAML. The loader reads numbers and switches from plain text itself. */
 function valueOf(text: string): unknown {
+  if (text === UNSET) return undefined;
   if (!/^(\[|\{(?![{%])|["'])/.test(text)) return text;
   try {
     return parse(text, { logLevel: "error" });

@@ -1,36 +1,30 @@
 /** What an experiment can be expected to cost and to show, before it starts. */
 import { type Journey, type Rules, usageOf } from "../../core/journey/state.ts";
-import type { Step } from "../../core/line.ts";
-import { breakEven } from "../../core/memory/break-even.ts";
-import { USUAL_FRESH_START } from "../../core/memory/choose.ts";
-import { isAgentStep, lands } from "../../core/steps/kinds.ts";
+import { type Line, type Step, stepNamed } from "../../core/line.ts";
+import { isAgentStep, lands, roleOf } from "../../core/steps/kinds.ts";
 import { count } from "../../core/text.ts";
 import { sumUsage } from "../../core/usage.ts";
-import { MIN_PAIRS } from "./compare.ts";
+import { MIN_PAIRS } from "./anytime.ts";
+import { ASSUMED_USD, Experience, type PriceOf } from "./experience.ts";
+import { type Forecast, forecastOf, mostPairs } from "./forecast.ts";
 import type { ExperimentPlan } from "./plan.ts";
+import { reachText } from "./power.ts";
 import { leadInSteps, variedEntry } from "./split.ts";
 import { mean, sum } from "./statistics.ts";
 
-export interface ExperimentEstimate {
-  /** These four are upper bounds, reached when every task comes to the varied step. */
+export interface ExperimentEstimate extends Forecast {
+  /** These three are upper bounds, reached when every task comes to the varied step. */
   pairs: number;
   lead_ins: number;
   trials: number;
+  /** The cost of that many, at each step's mean cost for a task. `likely` has the better figure. */
   usd: number;
   /** The steps that the journal has no cost for, so that `ASSUMED_USD` stands in. */
   assumed: string[];
+  /** What the likely number of pairs can and cannot show. */
+  reach: string;
   cautions: string[];
 }
-
-/** The cost of a new session of the usual length, at $3 for a million input tokens. */
-export const ASSUMED_USD =
-  breakEven({
-    contextTokens: 0,
-    cachedShare: 0,
-    requests: 11,
-    fresh: USUAL_FRESH_START,
-    price: { write: 1.25, read: 0.1, output: 5 },
-  }).fresh * 3e-6;
 
 /** What a task has cost at this step, on average, where an agent worked there. */
 function pastCost(past: readonly Journey[], { name }: Step): number | undefined {
@@ -40,46 +34,94 @@ function pastCost(past: readonly Journey[], { name }: Step): number | undefined 
   return costs.length > 0 ? mean(costs) : undefined;
 }
 
-/** `past` holds the journeys in the repository's own journal, from which costs are estimated. */
+/** `past` holds the journeys in the repository's own journal, from which costs and rates are estimated. */
 export function estimateOf(
   plan: ExperimentPlan,
   arms: readonly [Rules, ...Rules[]],
   past: readonly Journey[],
+  { jobs, priceOf }: { jobs?: number; priceOf?: PriceOf } = {},
 ): ExperimentEstimate {
-  const [{ line }] = arms;
-  const entry = variedEntry(line, plan);
-  const trialSteps = line.slice(line.findIndex((step) => step === entry?.step));
-  const paid = line.filter((step) => isAgentStep(step) && (!lands(step.kind) || plan.stacked));
+  const lines = arms.map(({ line }) => line) as [Line, ...Line[]];
+  const isPaid = (step: Step): boolean => isAgentStep(step) && (!lands(step.kind) || plan.stacked);
   const costOf = (steps: readonly Step[]): number =>
-    sum(steps.filter((step) => paid.includes(step)).map((step) => pastCost(past, step) ?? ASSUMED_USD));
+    sum(steps.filter(isPaid).map((step) => pastCost(past, step) ?? ASSUMED_USD));
+  const trialCost = (line: Line): number => {
+    const entry = variedEntry(line, plan)?.step;
+    return costOf(line.slice(line.findIndex((step) => step === entry)));
+  };
 
-  const pairs = plan.tasks.length - Number(plan.stacked);
-  const trials = pairs * plan.repeat * plan.arms.length;
-  const unpaired = plan.stacked ? plan.repeat : 0;
-  const leadIns = { none: 0, shared: pairs * plan.repeat + unpaired, own: trials + unpaired }[plan.leadIn];
+  const pairs = mostPairs(plan);
+  const paired = pairs * plan.repeat;
+  const trials = paired * plan.arms.length;
+  const unpaired = (plan.tasks.length - pairs) * plan.repeat;
+  const leadIns = { none: 0, shared: paired + unpaired, own: trials + unpaired }[plan.leadIn];
+  const unknown = lines.flat().filter((step) => isPaid(step) && pastCost(past, step) === undefined);
+  const forecast = forecastOf(plan, lines, new Experience(past, priceOf), jobs);
   return {
     pairs,
     lead_ins: leadIns,
     trials,
-    usd: leadIns * costOf(leadInSteps(line, plan)) + trials * costOf(trialSteps),
-    assumed: paid.filter((step) => pastCost(past, step) === undefined).map(({ name }) => name),
+    usd: leadIns * costOf(leadInSteps(lines[0], plan)) + paired * sum(lines.map(trialCost)),
+    assumed: [...new Set(unknown.map(({ name }) => name))],
+    ...forecast,
+    reach: reachText(forecast.likely.pairs.estimate, plan.margin, plan.arms.length),
     cautions: [
       plan.stacked && conflictCaution(plan, past),
       plan.sentBack &&
         `Only a task that "${plan.step}" sends back gives a pair. The others are paid for too.`,
       ...arms.map((rules, arm) => memoryCaution(plan, rules, arm)),
+      unjudgedCaution(plan, lines),
+      escalationCaution(plan, lines),
+      ownLineCaution(plan),
       pairs < MIN_PAIRS &&
         `At most ${count(pairs, "pair")} can come of this, and a verdict needs ${MIN_PAIRS}. The report will say "not enough data". Repeats do not add pairs.`,
     ].filter((text) => text !== false),
   };
 }
 
-function conflictCaution({ step }: ExperimentPlan, past: readonly Journey[]): string {
+function conflictCaution({ step, history }: ExperimentPlan, past: readonly Journey[]): string {
   const landings = past.flatMap(({ visits }) => visits).filter((visit) => visit.step === step);
   const needed = landings.filter(({ turns }) => turns.length > 0).length;
   const record =
     landings.length > 0 ? ` So far, ${needed} of ${count(landings.length, "landing")} here did.` : "";
-  return `"${step}" calls an agent only for a conflict or a red result.${record} So each task is landed on top of those before it. One that fits is paid for and gives no pair: pick tasks that touch the same code, with --tasks.`;
+  const how = history
+    ? "So each task is built from an earlier commit and landed on its own parent, to meet the real changes made in between. One that fits is paid for and gives no pair."
+    : "So each task is landed on top of those before it. One that fits is paid for and gives no pair: pick tasks that touch the same code, with --tasks.";
+  return `"${step}" calls an agent only for a conflict or a red result.${record} ${how}`;
+}
+
+/** A step that judges can only hold a task back, so without hidden tests nothing shows what it is for. */
+function unjudgedCaution(
+  { step, bypass, judge, history }: ExperimentPlan,
+  lines: readonly Line[],
+): string | false {
+  const judges = lines.flat().some(({ name, kind }) => name === step && roleOf(kind) === "judge");
+  return (
+    bypass !== undefined &&
+    judges &&
+    judge === null &&
+    !history &&
+    `With no judge, a trial passes when it lands, so the arm without "${step}" cannot lose, whatever faults it lets through. Add --history or --judge to learn what "${step}" catches.`
+  );
+}
+
+/** `escalate` leads a step's own failure back to it, which an arm without it does only by `on_fail`. */
+function escalationCaution({ step: name }: ExperimentPlan, lines: readonly Line[]): string | false {
+  const steps = lines.flatMap((line) => stepNamed(line, name) ?? []).filter(isAgentStep);
+  return (
+    steps.some(({ escalate }) => escalate) &&
+    steps.some(({ escalate, onFail }) => !escalate && !onFail) &&
+    `When "${name}" fails, an arm with \`escalate\` tries again and one without it parks, so the stronger model would get the credit for a second try. Give "${name}" \`on_fail: ${name}\` first.`
+  );
+}
+
+/** As when the line has `auto`, and the arms are its two choices. */
+function ownLineCaution({ question, arms, vary }: ExperimentPlan): string | false {
+  return (
+    question !== undefined &&
+    arms.every(({ change }) => change) &&
+    `Your line has \`auto\`, which chooses for each task, and is no arm here. To compare with it too, use --vary ${vary.replace("=", "=auto,")}`
+  );
 }
 
 /** Warns of an arm that asks to resume or fork a session, and will not be able to. */

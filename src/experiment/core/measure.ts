@@ -1,5 +1,4 @@
 /** Tells when a journey reaches the varied step, and measures the lead-in before it and the trial after it. */
-import type { Route } from "../../core/actions.ts";
 import type { Event } from "../../core/events.ts";
 import { isPause } from "../../core/journey/pauses.ts";
 import { type Journey, usageOf, type Visit } from "../../core/journey/state.ts";
@@ -9,15 +8,11 @@ import { sumUsage, totalTokens } from "../../core/usage.ts";
 import { OWN_AGENT } from "./caveats.ts";
 import type { DuePart } from "./next.ts";
 import type { ExperimentPlan, Fallback, LeadIn, PartResult, Trial } from "./plan.ts";
+import { beginsTrial, isVaried } from "./split.ts";
 import { sum } from "./statistics.ts";
 
-/** Whether the varied setting governs the visit that this route leads to. */
-function isVaried({ step, sentBack }: ExperimentPlan, route: Route): boolean {
-  return (sentBack ? route.sentBackBy : route.to) === step;
-}
-
 export function hasEntered(plan: ExperimentPlan, journey: Journey): boolean {
-  return journey.visits.some(({ route }) => isVaried(plan, route));
+  return journey.visits.some(({ route }) => beginsTrial(plan, route));
 }
 
 /**
@@ -34,7 +29,7 @@ export function hasReached(plan: ExperimentPlan, journey: Journey): boolean {
  * visit, so that every ruling from there on is made anew, by the arm's own line.
  */
 export function branchFrom(events: readonly Event[], plan: ExperimentPlan, journey: string): Event[] {
-  const cut = events.findIndex((event) => event.type === "routed" && isVaried(plan, event.route));
+  const cut = events.findIndex((event) => event.type === "routed" && beginsTrial(plan, event.route));
   if (cut < 0) throw new Error(`A lead-in never entered "${plan.step}"`);
   return events.slice(0, cut).map((event) => (event.type === "task-started" ? { ...event, journey } : event));
 }
@@ -65,36 +60,44 @@ export function leadInOf(plan: ExperimentPlan, due: DuePart, journey: Journey): 
   };
 }
 
-/** Only what follows the lead-in counts, whether or not that was shared. */
+/** The time in a visit's turns and checks. */
+export function secondsOf({ turns, checks, landings }: Visit): number {
+  const retests = landings.flatMap((landing) => (landing.kind === "landed" && landing.check) || []);
+  return sum([...turns, ...checks, ...retests].map(({ seconds }) => seconds));
+}
+
+/**
+ * Only what follows the lead-in counts, whether or not that was shared. The exception is a step that is on or
+ * off, whose arms are compared on the cost and time of the whole task.
+ */
 export function trialOf(
   plan: ExperimentPlan,
   due: DuePart,
   journey: Journey,
   events: readonly Event[],
 ): Trial {
-  const entry = journey.visits.findIndex(({ route }) => isVaried(plan, route));
+  const entry = journey.visits.findIndex(({ route }) => beginsTrial(plan, route));
   const visits = entry < 0 ? [] : journey.visits.slice(entry);
   const turns = visits.flatMap((visit) => visit.turns);
-  const checks = visits.flatMap((visit) => [
-    ...visit.checks,
-    ...visit.landings.flatMap((landing) => (landing.kind === "landed" && landing.check) || []),
-  ]);
+  const counted = plan.bypass !== undefined && due.leadIn !== null ? journey.visits : visits;
   const landed = journey.phase === "landed";
   return {
     kind: "trial",
-    ...partResultOf(due, journey, visits),
+    ...partResultOf(due, journey, counted),
+    ...(counted !== visits && { spent: sumUsage(visits.map(usageOf)) }),
     arm: due.arm,
     leadIn: due.leadIn,
     passed: landed && (plan.judge !== null || plan.history) ? null : landed,
-    untold: turns.filter(
-      ({ requests, usage }) => requests > 0 && usage.usd === null && totalTokens(usage) === 0,
-    ).length,
+    untold: counted
+      .flatMap((visit) => visit.turns)
+      .filter(({ requests, usage }) => requests > 0 && usage.usd === null && totalTokens(usage) === 0).length,
     reviews: journey.visits.filter(({ kind }) => isReview(kind)).length,
-    seconds: sum([...turns, ...checks].map(({ seconds }) => seconds)),
+    seconds: sum(counted.map(secondsOf)),
     modes: visits.flatMap(({ route, memory }) => (isVaried(plan, route) && memory?.used) || []),
     fallbacks: visits.flatMap((visit) => fallbacksOf(visit, events)),
     firstRequest: turns[0]?.firstRequest ?? null,
     paused: turns.some(({ end }) => isPause(end)),
+    escalated: visits.some(({ route }) => route.escalated !== undefined),
   };
 }
 
