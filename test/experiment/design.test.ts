@@ -161,7 +161,7 @@ test("what cannot give a pair, or cannot be carried on, is refused before anythi
   save({ parts: ["one", "two", "three"].map(unreached) });
   const finished = [await design({ judge: "sh judge.sh", repeat: 1 }), await design({})];
   expect(finished.map(({ begun }) => begun)).toEqual([true, false]);
-  save({ underWay: { due: { kind: "lead-in" }, branches: { pruned: "1".repeat(40) } } });
+  save({ underWay: [{ due: { kind: "lead-in" }, branches: { pruned: "1".repeat(40) }, usage: NO_USAGE }] });
   await expect(design({})).rejects.toThrow(/no longer has a commit.*--new/s);
 
   save({});
@@ -191,8 +191,8 @@ test("what cannot give a pair, or cannot be carried on, is refused before anythi
 
   expect(listExperiments(records)).toMatchObject([{ id: "1", report: { finished: false, pairs: 0 } }]);
   const file = join(records, "experiments/1/experiment.json");
-  writeFileSync(file, readFileSync(file, "utf8").replace('"version":1', '"version":2'));
-  expect(() => listExperiments(records)).toThrow(/experiment.json: This has format version 2/);
+  writeFileSync(file, readFileSync(file, "utf8").replace('"version":2', '"version":3'));
+  expect(() => listExperiments(records)).toThrow(/experiment.json: This has format version 3/);
   writeFileSync(file, '{"version":1,"pl');
   expect(() => listExperiments(records)).toThrow("The record of experiment 1 is damaged");
 });

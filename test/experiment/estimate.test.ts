@@ -40,7 +40,7 @@ function design(asked, { yaml = "", past = [], jobs = undefined, prices = {}, ..
     ...fields,
   };
   const estimate = estimateOf(plan, rules, past, { jobs, priceOf: pricesWith(prices).of });
-  return { experiment: { id: "1", plan, parts: [] }, variation, estimate, begun: false };
+  return { experiment: { id: "1", plan, parts: [], underWay: [] }, variation, estimate, begun: false };
 }
 
 const estimate = (...given) => design(...given).estimate;

@@ -20,6 +20,7 @@ test("--ask review builds each task once, and compares whole tasks with and with
     vary: "review=on,off",
     pairs: 2,
     lead_in: "shared",
+    usage: { usd: 9 },
     arms: [
       { label: "on", usd: 4.5, pass_rate: 1, reviews: 1.5 },
       { label: "off", usd: 2, pass_rate: 0.5, reviews: 0 },
@@ -38,7 +39,6 @@ test("--ask review builds each task once, and compares whole tasks with and with
   // Each arm went first once, so each arm's line drove one lead-in.
   const firsts = parts.filter((_, index) => parts[index - 1]?.kind === "lead-in");
   expect(firsts.map(({ arm }) => arm).sort()).toEqual([0, 1]);
-  expect(parts.reduce((total, { spent, usage }) => total + ((spent ?? usage).usd ?? 0), 0)).toBe(9);
 });
 
 test("--ask plan adds a plan that the builder reads, with no lead-in", async () => {
