@@ -32,9 +32,7 @@ export interface Forecast {
 }
 
 /** A cost or a time may be off by these factors. */
-const SPREAD = { measured: 1.4, guessed: 2.5 };
-/** A rate may be off by this many standard errors. */
-const RATE_ERRORS = 1.3;
+const SPREAD = { measured: 1.4, guessed: 2 };
 /** A way that is less likely than this is not followed. */
 const NEGLIGIBLE = 1e-4;
 
@@ -122,10 +120,10 @@ function totalsOf(
   };
 }
 
-/** The doubt about a rate is the journal's, and the luck of these tasks. */
+/** A rate may be off by one standard error, from the journal's size and the luck of these tasks. */
 function rateOn(side: Side, { share, weight }: Rate, tasks: number): number {
   const error = Math.sqrt(share * (1 - share) * (1 / weight + 1 / tasks));
-  return Math.min(1, Math.max(0, share + side * RATE_ERRORS * error));
+  return Math.min(1, Math.max(0, share + side * error));
 }
 
 /** What the forecast drew on, by the step's name, and for a cost also by its model. */
