@@ -38,7 +38,7 @@ export interface Variation
 
 /** What stands before the "=": a setting, or whole steps. */
 interface Varied extends Pick<Variation, "step" | "sentBack" | "bypass" | "stacked"> {
-  stepsOf(value: string): ArmSteps;
+  stepsOf: (value: string) => ArmSteps;
 }
 
 type Refuse = (cause: string, fix?: string) => never;
