@@ -1,9 +1,11 @@
 /** Lists the last commits, and tells from git alone which of them are worth a run of the tests. */
 import { createHash } from "node:crypto";
+import { isManifest } from "../core/gate/known-files.ts";
 import { listed, oneLine } from "../core/text.ts";
 import type { Workspace } from "../project/workspace.ts";
 import { GitError } from "../repo/git/git.ts";
 import { ROUND_TRAILER } from "../repo/landing/follow-up.ts";
+import { isWorkFile } from "../repo/log/drift.ts";
 import { mixedFileAt } from "../repo/proof/graft.ts";
 import { type SplitChange, splitChange } from "../repo/proof/split.ts";
 import { TASK_TRAILER } from "../repo/repository.ts";
@@ -90,7 +92,7 @@ export async function screenCommits(
     if (REVERT.test(message)) return { reason: "revert" };
     const candidate = { commit, parent, subject, message, merged, ...found };
     const change = await readChange(workspace, candidate);
-    const skip = screenChange(change);
+    const skip = screenChange(change, listUncarried(workspace, candidate));
     if (skip) return skip;
     const signature = createHash("sha256").update(signatureOf(change)).digest("hex");
     const twin = signatures.get(signature);
@@ -142,8 +144,11 @@ async function splitCommit(
     return { reason: "too-large", detail: `${files.length} files` };
   // Further on, a file that git cannot read would pass for one that the commit lacks.
   const blobs = entries.flatMap((entry) => entry.slice(2, 4)).filter((blob) => /[^0]/.test(blob));
-  const sizes = await repository.git.run(["cat-file", "--batch-check"], { input: `${blobs.join("\n")}\n` });
-  if (blobs.length > 0 && / missing$/m.test(sizes)) return { reason: "not-fetched" };
+  const isPartial = repository.settings.some(([key]) => /\.(promisor|partialclone)$/.test(key));
+  if (isPartial && blobs.length > 0) {
+    const sizes = await repository.git.run(["cat-file", "--batch-check"], { input: `${blobs.join("\n")}\n` });
+    if (/ missing$/m.test(sizes)) return { reason: "not-fetched" };
+  }
 
   const split = await splitChange(workspace, { base: parent, commit, files });
   if (split.code.length === 0) return { reason: "no-code" };
@@ -156,8 +161,14 @@ async function splitCommit(
     ({ path, isMixed, status }) => isMixed && status === "added" && split.code.includes(path),
   );
   return stuck.length > 0
-    ? { reason: "inseparable", detail: listed(stuck.map(({ path }) => path)) }
+    ? { reason: "inseparable", detail: `they are inside the new ${listed(stuck.map(({ path }) => path))}` }
     : { files, split };
+}
+
+/** The changed files that are not code, and that an agent's code will not be given along with the tests. */
+function listUncarried({ config }: Workspace, { files, split }: Candidate): string[] {
+  const known = new Set([...split.code, ...split.tests.map(({ path }) => path)]);
+  return files.filter((path) => !known.has(path) && isWorkFile(config, path) && !isManifest(path));
 }
 
 export async function readChange(

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { HOSTS } from "../hosts/both.ts";
 import { needRunner } from "../runners/support.ts";
+import { allowSandbox } from "../support/bubblewrap.ts";
 import { slowTest } from "../support/full.ts";
 import { Sandbox } from "../support/project.ts";
 import { feature, PastProject, testFile } from "./support.ts";
@@ -59,7 +60,7 @@ test("it finds a task in three runs of its own tests, gives every other commit a
   expect(stdout).toMatch(
     /^1 task in the last 6 commits[\s\S]*1 {2}code is only moved or renamed\n +\w{10} {2}Move/,
   );
-  expect(stdout).toContain("Next: lineage experiment --history 1 --ask");
+  expect(stdout).toContain("Next: lineage experiment --history 300 --ask");
   expect([stderr, project.count(), project.count("setups")]).toEqual(["", 4, 1]);
   expect((await project.history("--commits", "2")).commits).toBe(2);
   expect(project.git("status", "--porcelain")).toBe("");
@@ -317,4 +318,15 @@ slowTest("pytest runs only the changed file", async (context) => {
   expect((await project.history()).tasks).toMatchObject([
     { failed_before: ["test_rebate"], text: "The tests use these new names: `rebate`." },
   ]);
+});
+
+slowTest("an old commit's tests run in the sandbox", async (context) => {
+  const project = allowSandbox(context, new PastProject({ config: { sandbox: true, test: "node --test" } }));
+  const files = feature("one");
+  const outside = join(project.root, "escaped");
+  files["test/one.test.mjs"] +=
+    `try { (await import("node:fs")).writeFileSync(${JSON.stringify(outside)}, ""); } catch {}\n`;
+  project.add("Add one", files);
+  expect(titlesOf(await project.history())).toEqual(["Add one"]);
+  expect(existsSync(outside)).toBe(false);
 });

@@ -64,10 +64,15 @@ function editedLines(files: readonly FileChange[]): string[] {
   return [...addedLines(files), ...removedLines(files)];
 }
 
-/** Why a change to both code and tests is not worth a run, if it is not. */
-export function screenChange(change: Change): Skip | undefined {
+/** Why a change to both code and tests is not worth a run, if it is not. `others` are its files that are neither. */
+export function screenChange(change: Change, others: readonly string[] = []): Skip | undefined {
   const lines = editedLines(change.code).length;
   if (lines > MAX_CODE_LINES) return { reason: "too-large", detail: `${count(lines, "line")} of code` };
+  // No agent could guess what an example or a document must hold. A bare name may be a file of the test's own.
+  const inTests = addedLines(change.tests).join("\n");
+  const needed = others.find((path) => path.includes("/") && inTests.includes(path));
+  if (needed)
+    return { reason: "inseparable", detail: `they need ${needed}, which is neither code nor a test` };
   return isMove(change) ? { reason: "moved" } : undefined;
 }
 

@@ -22,7 +22,12 @@ export function judgeByPastTests(passing: readonly TestName[], onParent: SuiteRu
   const wanted = passing.map((test): TestResult => ({ ...test, status: "passed" }));
   const unmet = findUnmet(wanted, was, is);
   if (unmet.length > 0) return fail(`${describeTests(unmet)} did not pass`);
-  const broken = findBroken(was, is);
+  // `passing` has all that passes in its files. Any other test there fails on the commit too.
+  const covered = new Set(passing.map(({ file }) => file));
+  const broken = findBroken(
+    was.filter(({ file }) => !covered.has(file)),
+    is,
+  );
   return broken.length > 0
     ? fail(`${describeTests(broken)} passed before, and now failed`)
     : { passed: true };

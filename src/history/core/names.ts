@@ -63,7 +63,9 @@ export function findNeededNames({ code, tests, manifests }: Change): NeededNames
   const asMember = new Set(testCode.match(/(?<=\.)[\w$]+|[\w$]+(?=:|=[^=>])/g));
   const imports = inTests.filter(isImport);
   const imported = new Set(imports.flatMap((line) => wordsIn(line.replace(STRING, '""'))));
-  const members = unique(wordsIn(inCode.map((line) => line.replace(STRING, '""')).join("\n"))).filter(
+  // A method that the code only calls is another's, and would hint at the fix.
+  const written = inCode.map((line) => line.replace(STRING, '""').replace(/\.[\w$]+\(/g, "("));
+  const members = unique(wordsIn(written.join("\n"))).filter(
     (name) =>
       (imported.has(name) || (asMember.has(name) && !declared.has(name))) &&
       name.length > 2 &&

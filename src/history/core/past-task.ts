@@ -16,6 +16,6 @@ export interface PastTask {
   thin: boolean;
   /** The commit's tests that fail on its parent's code. Empty only for a runner that gives no names. */
   failedBefore: TestName[];
-  /** Every test of the changed test files that passes on the commit, those above included. */
+  /** Every test that passes on the commit, in the changed test files and in the files of those above. */
   passing: TestName[];
 }

@@ -41,8 +41,10 @@ const SOURCE = /\.([cm]?[jt]sx?|py)$/;
 const SUPPORT =
   /(^|\/)(_*(helpers?|utils?|setup|common|support|shared|fixtures?|mocks?|init|index|test[-_]?(data|utils|helpers))_*)(\/|\.\w+$)/i;
 
+const NAMED_AS_TEST = /(^|\/)test_[^/]*$|[._-](test|spec)\.\w+$/;
+
 function mayDeclareTests(path: string): boolean {
-  return SOURCE.test(path) && sideOf(path) === "test" && !SUPPORT.test(path);
+  return SOURCE.test(path) && sideOf(path) === "test" && (NAMED_AS_TEST.test(path) || !SUPPORT.test(path));
 }
 
 function changedFiles(changes: readonly TestChange[]): Set<string> {
@@ -142,10 +144,15 @@ function compareSides(
   const failed = isUnbuilt ? own.map((test) => ({ ...test, status: "unloaded" as const })) : mended;
   if (failed.length === 0) return isBroken ? failsAfter : { reason: "passes-before" };
 
+  // The judge could not tell that such a file's failure is no regression.
+  const heard = filesOf(passed);
+  if (failuresOf(after).some(({ file }) => changed.has(file) && !heard.has(file))) return failsAfter;
+
+  const judging = new Set([...own, ...failed].map(({ file }) => file));
   const strong = failed.filter(({ status }) => status === "failed");
   return {
     failedBefore: namesOf(strong.length > 0 ? strong : failed),
-    passing: namesOf([...own, ...without(failed, own)]),
+    passing: namesOf(passed.filter(({ file }) => judging.has(file))),
     weak: strong.length === 0,
   };
 }

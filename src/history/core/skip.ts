@@ -13,7 +13,7 @@ export const SKIP_REASONS = {
   "no-tests": "no change to tests",
   "too-large": "too large for one task",
   moved: "code is only moved or renamed",
-  inseparable: "tests inside a new file of code",
+  inseparable: "tests that cannot be parted from the change",
   duplicate: "the same change as an older commit",
   "setup-failed": "set-up fails",
   "timed-out": "the tests timed out",

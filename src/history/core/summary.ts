@@ -96,7 +96,7 @@ function adviceOn(
   const doubtful = skipped.filter(mayBeMachine).length;
   const thin = tasks.filter((task) => task.thin).length;
   const hasOlder = tasks.length + skipped.length === commits && !has("root") && !has("shallow");
-  const experiment = `lineage experiment --history ${tasks.length} --ask resume --dry-run`;
+  const experiment = `lineage experiment --history ${commits} --ask resume --dry-run`;
   return [
     skipped.length > 0 && !listsSkipped && "Add --skipped to list those commits.",
     has("shallow") &&

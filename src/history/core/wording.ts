@@ -10,6 +10,7 @@ export interface Source {
   body: string;
 }
 
+const NO_TITLE = "Make the change that the hidden tests ask for";
 const MIN_WORDS = 15;
 const MAX_BODY_LENGTH = 8000;
 const MAX_NAMES = 30;
@@ -17,11 +18,12 @@ const MAX_NAMES = 30;
 const MIN_QUOTED_LENGTH = 16;
 
 const CLOSING = String.raw`\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?)`;
-const NUMBER = String.raw`(?:(?:\b[\w.-]+/[\w.-]+)?(?<![&\w]&)[#!]\d+|\b(?:GH|gh)-\d+|\b(?:[Ii]ssue|PR|[Pp]ull request) #?\d+)\b`;
+/** "#12", "acme/shop#12", GitLab's "!12", "GH-12", "issue 12", and the scope in "fix(12):". */
+const NUMBER = String.raw`(?:(?:(?<![\w./-])[\w./-]+)?(?<!&)#\d+|(?<![^\s(])!\d+|\bgh-\d+|\b(?:issue|PR|pull request) #?\d+|(?<=^\w+\()\d+(?=\):))\b`;
 const LINK = String.raw`<?\bhttps?://[^\s)>]+>?`;
 /** A commit's id has a digit and a letter, which keeps words and plain numbers. */
 const COMMIT_ID = String.raw`\b(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{7,64}\b`;
-const LEAD_IN = String.raw`(?:(?:${CLOSING}|\b(?:see(?: also)?|refs?|re|in|from|of|for|per|commit|issue))[: ]+)?`;
+const LEAD_IN = String.raw`(?:(?:${CLOSING}|\b(?:see(?: also)?|refs?|re|in|from|of|for|per|commit|issue|address(?:es)?))[: ]+)?`;
 const REFERENCE = new RegExp(`${LEAD_IN}(?:${LINK}|${NUMBER}|${COMMIT_ID})`, "gi");
 /** An address in an example, which leads nowhere. */
 const EXAMPLE_LINK = /:\/\/(localhost|127\.0\.0\.1|([\w.-]+\.)?(example(\.\w+)?|test|invalid))\b/;
@@ -62,8 +64,9 @@ function withoutLeads(text: string): string {
     .flatMap((line) => {
       const rest = line.replace(REFERENCE, (found) => (EXAMPLE_LINK.test(found) ? found : "\0"));
       if (rest === line) return line;
-      const tidy = rest.replace(/ *[([][\0, ]+[)\]]|^[\0:, ]+|[ ,]*\0/g, "").trimEnd();
-      return /\p{L}/u.test(tidy) ? tidy : [];
+      const tidy = rest.replace(/ *[([][\0, ]+[)\]]|^[\0:, -]+|[ ,-]*\0/g, "").trimEnd();
+      // One word is only what introduced the reference.
+      return /\p{L}.*\s.*\p{L}|\p{Script=Han}/u.test(tidy) ? tidy : [];
     });
   return lines.join("\n");
 }
@@ -76,25 +79,33 @@ export function cleanSource({ origin, title, body }: Source, change: Change): So
     .replace(FENCED_PATCH, "")
     .replace(PATCH, "")
     .replace(TRAILER, "");
-  const heading = oneLine(withoutLeads(oneLine(title, 1000)), 200);
+  const heading = withoutLeads(oneLine(title, 1000));
   const lines = withoutLeads(prose)
     .split("\n")
-    .filter((line) => !quotesFix(line) && line.replace(/^\* /, "").trim() !== heading);
+    .filter((line) => line.replace(/^\* /, "").trim() !== heading || line === "");
+  const [first = "", ...rest] = [heading, ...lines]
+    .filter((line) => !quotesFix(line))
+    .join("\n")
+    .replace(/^```\w*\n```$/gm, "")
+    .replace(/\n\s*\n/g, "\n\n")
+    .trim()
+    .split("\n");
   return {
     origin,
-    title: heading === "" || quotesFix(heading) ? "Make the change that the hidden tests ask for" : heading,
-    body: lines
-      .join("\n")
-      .replace(/^```\w*\n```$/gm, "")
-      .replace(/\n\s*\n/g, "\n\n")
-      .trim()
-      .slice(0, MAX_BODY_LENGTH),
+    title: oneLine(first, 200) || NO_TITLE,
+    body: rest.join("\n").trim().slice(0, MAX_BODY_LENGTH),
   };
+}
+
+/** A host's squash lists a branch's commits. Those after the first are a diary of the method, and ask for nothing. */
+function withoutDiary(message: string): string {
+  const [, second] = /^.*\(#\d+\)\n/.test(message) ? message.matchAll(/\n\n\* /g) : [];
+  return message.slice(0, second?.index);
 }
 
 /** A merge's own subject names a branch. What it brought is in its body, and in its commits' messages. */
 export function sourceOfMessage(message: string, merged: readonly string[] = []): Source {
-  const own = merged.length > 0 ? message.replace(/^Merge .*/, "") : message;
+  const own = merged.length > 0 ? message.replace(/^Merge .*/, "") : withoutDiary(message);
   const [title = "", ...rest] = paragraphs(own.trim(), ...merged)
     .replaceAll("\r", "")
     .trim()
