@@ -111,6 +111,11 @@ export interface Agent {
   abilities: Abilities;
   /** Whether a fork reads its source's prompt cache, and so costs what a resume would. */
   forkKeepsCache?: boolean;
+  /**
+   * Whether an `isolated` turn can resume a copy of a session, which keeps the cache and leaves the original as
+   * it is. Such a turn has the copy's id as its `session`, and the original's in `start`.
+   */
+  resumesCopies?: boolean;
   /** How the prompt must ask for the report. A `message` is the turn's last, and holds it as JSON. */
   reportsBy: "tool" | "message" | "file" | "exit-code";
   /**

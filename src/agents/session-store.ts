@@ -5,7 +5,7 @@
 import { cpSync, existsSync, lstatSync, mkdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { listFolder } from "../system/paths.ts";
-import { MAC, sessionStoresFolder } from "../system/sandbox/known-paths.ts";
+import { sessionStoresFolder } from "../system/sandbox/known-paths.ts";
 import type { TurnRequest } from "./agent.ts";
 
 /** As long as Claude Code keeps a session. */
@@ -19,13 +19,12 @@ export function findSessionStore(session: string): string | undefined {
 }
 
 /**
- * Gives a new session an empty store, and a fork a copy of its source's. A fork of a session that has none gets
- * none, and neither does any session on a Mac, where nothing can be mounted.
+ * Gives a new session an empty store, and one that starts from another session a copy of that one's. If that
+ * one is in the agent's own folder, so is the new one.
  */
 export function createSessionStore({ start, session }: Pick<TurnRequest, "start" | "session">): void {
-  if (MAC || start.how === "resume") return;
-  const source = start.how === "fork" ? findSessionStore(start.session) : undefined;
-  if (start.how === "fork" && !source) return;
+  const source = start.how === "new" ? undefined : findSessionStore(start.session);
+  if (start.how !== "new" && (!source || start.session === session)) return;
   const store = pathOf(session);
   rmSync(store, { recursive: true, force: true });
   mkdirSync(store, { recursive: true, mode: 0o700 });

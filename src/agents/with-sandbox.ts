@@ -8,6 +8,7 @@ import type { TurnEnd } from "../core/turn.ts";
 import { isWithin } from "../system/paths.ts";
 import type { Wrap } from "../system/process/wrap.ts";
 import { confine } from "../system/sandbox/confine.ts";
+import { MAC } from "../system/sandbox/known-paths.ts";
 import type { Sandbox } from "../system/sandbox/sandbox.ts";
 import type { Agent } from "./agent.ts";
 import type { SandboxedTurn } from "./definition.ts";
@@ -36,11 +37,14 @@ export function withSandbox(agent: Agent, settings: ProgramSettings, sandbox: Sa
         home: await definitionOf(settings.type).prepareSandboxHome?.(settings, work, sandbox.root),
       },
     );
+  // A Mac cannot mount one folder over another.
+  const hasStores = !MAC && definitionOf(settings.type).prepareSandboxHome !== undefined;
   return {
     ...agent,
+    resumesCopies: hasStores && !agent.forkKeepsCache,
     recount: async (turn) => agent.recount?.({ ...turn, wrap: await wrapFor(turn) }),
     async turn(request) {
-      if (request.isolated && definitionOf(settings.type).prepareSandboxHome) createSessionStore(request);
+      if (request.isolated && hasStores) createSessionStore(request);
       const wrap = await wrapFor(request);
       const turn = await agent.turn({ ...request, wrap });
       const blocked = wrap?.blockedAccess?.advice();

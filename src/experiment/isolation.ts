@@ -26,7 +26,7 @@ export interface Isolation {
 
 /**
  * The journey resumes a shared session just as in a run, so its decisions and its journal are the same. The
- * wrapped agent gets the arm's own fork of that session instead.
+ * wrapped agent gets the arm's own fork or copy of that session instead.
  */
 export function isolatedAgent(agent: Agent, isolation: Isolation): Agent {
   return {
@@ -36,8 +36,9 @@ export function isolatedAgent(agent: Agent, isolation: Isolation): Agent {
       return session === undefined ? undefined : agent.recount?.({ ...killed, session });
     },
     async turn(asked) {
-      const request = withOwnSession(asked, isolation);
-      let forking = request.start.how === "fork" && asked.start.how === "resume";
+      const request = withOwnSession(asked, isolation, agent);
+      const isOwnAlready = request.start.how === "resume" && request.start.session === request.session;
+      let forking = asked.start.how === "resume" && !isOwnAlready;
       // Record the fork only once the model has answered. Before that, its session may not exist.
       const recordFork = (): void => {
         if (forking) isolation.onFork(asked.session, request.session);
@@ -45,7 +46,7 @@ export function isolatedAgent(agent: Agent, isolation: Isolation): Agent {
       };
       const turn = await agent.turn({
         ...request,
-        prompt: request.start.how === "resume" ? request.prompt : withNonce(request),
+        prompt: isOwnAlready ? request.prompt : withNonce(request),
         hidden: [...request.hidden, ...isolation.hidden],
         isolated: true,
         offline: isolation.offline,
@@ -62,14 +63,18 @@ export function isolatedAgent(agent: Agent, isolation: Isolation): Agent {
   };
 }
 
-function withOwnSession(request: TurnRequest, { shared, forks }: Isolation): TurnRequest {
+function withOwnSession(request: TurnRequest, { shared, forks }: Isolation, agent: Agent): TurnRequest {
   const { start } = request;
   if (start.how === "new" || !shared.has(start.session)) return request;
   const copy = forks[start.session];
   if (start.how === "fork") return { ...request, start: { how: "fork", session: copy ?? start.session } };
   return copy
     ? { ...request, start: { how: "resume", session: copy }, session: copy }
-    : { ...request, start: { how: "fork", session: start.session }, session: randomUUID() };
+    : {
+        ...request,
+        start: { how: agent.resumesCopies ? "resume" : "fork", session: start.session },
+        session: randomUUID(),
+      };
 }
 
 /** The variables that tell where the user started Lineage. An undefined value removes one. */

@@ -4,10 +4,21 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test, vi } from "vitest";
 import { writeAtHome } from "../sandbox/support.ts";
-import { buildOnly, claude, codex, DONE, faultyAcp, opencode, projectWith, WORK } from "../support/agents.ts";
+import {
+  buildOnly,
+  claude,
+  codex,
+  DONE,
+  faultyAcp,
+  opencode,
+  pinned,
+  projectWith,
+  WORK,
+} from "../support/agents.ts";
 import { allowSandbox } from "../support/bubblewrap.ts";
-import { REVIEWING } from "../support/claude.ts";
-import { FULL } from "../support/full.ts";
+import { claudeEnvironment, REVIEWING } from "../support/claude.ts";
+import { FULL, slowTest } from "../support/full.ts";
+import { Model, report, use, writeFile } from "../support/model.ts";
 import { billed } from "../support/openai-model.ts";
 
 const LINUX = process.platform === "linux";
@@ -143,6 +154,33 @@ describe.each([
       expectFairPair(project, model);
     },
   );
+});
+
+slowTest("in the sandbox, a trial's Claude Code can start a sub-agent, which is counted", async (context) => {
+  const project = projectWith({ agents: { claude: claude.settings }, sandbox: true, steps: buildOnly() });
+  const model = new Model(({ bySubagent }) =>
+    bySubagent
+      ? [writeFile("src/one.txt", "one\n"), { text: "Done." }]
+      : [
+          use("Agent", { description: "Help", prompt: "Write it", subagent_type: "general-purpose" }),
+          report(),
+        ],
+  );
+  Object.assign(allowSandbox(context, project).env, claudeEnvironment(await model.listen(), project.scratch));
+  await project.exits(0, "experiment", "--vary", "build.effort=low,high");
+  expect(trialsOf(project)).toMatchObject([{ passed: true }, { passed: true }]);
+  expect(billed(partsOf(project))).toEqual(model.billed());
+});
+
+slowTest("in the sandbox, a trial's OpenCode has the user's login", async (context) => {
+  const shell = `"${pinned("opencode")}" auth list`;
+  const project = projectWith({ agents: { subject: opencode.settings }, sandbox: true, steps: buildOnly() });
+  const model = await opencode.connect(allowSandbox(context, project), () => [WORK, { shell }, DONE]);
+  writeAtHome(project, {
+    ".local/share/opencode/auth.json": '{ "mine": { "type": "api", "key": "dummy" } }',
+  });
+  await project.exits(0, "experiment", "--vary", "build.memory=fresh,brief");
+  expect(model.requests.at(-1).body).toContain("1 credential");
 });
 
 test("an ACP agent that can resume nothing and tells no usage gives no verdict", async () => {
