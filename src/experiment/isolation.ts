@@ -4,7 +4,6 @@
  */
 import { randomUUID } from "node:crypto";
 import type { Agent, TurnRequest } from "../agents/agent.ts";
-import type { Event } from "../core/events.ts";
 
 /** Set by shells, direnv, package managers' scripts, CI and Claude Code's hooks. */
 const NAMES_CHECKOUT =
@@ -18,8 +17,6 @@ export interface Isolation {
   onFork(session: string, copy: string): void;
   /** The judge's files. */
   hidden: readonly string[];
-  /** The part's journal so far, which names its own sessions. */
-  readEvents(): Iterable<Event>;
   /** Whether the network is closed, so that no tool may search the web through the model's host. */
   offline: boolean;
 }
