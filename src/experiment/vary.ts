@@ -184,7 +184,7 @@ function wholeSteps(path: string, file: ConfigFile, refuse: Refuse): Varied {
   if (!step)
     return refuse(`Only a task that has failed comes to "${path}".`, "Vary the `on_fail` that leads there.");
   const off = { whole: withoutSteps(steps, line, gone) };
-  const bypass = edgePast(line, gone, step.next)?.to;
+  const bypass = edgePast(gone, step.next)?.to;
   return { ...unstacked, step, bypass, stepsOf: (value) => (value === "on" ? asItIs : off) };
 }
 

@@ -33,11 +33,11 @@ export function stepsToRemove(line: Line, named: readonly Step[]): Step[] {
 }
 
 /** Where an edge leads once the steps in `gone` are passed over. */
-export function edgePast(line: Line, gone: readonly Step[], edge: Edge | null): Edge | null {
+export function edgePast(gone: readonly Step[], edge: Edge | null): Edge | null {
   const step = gone.find(({ name }) => name === edge?.to);
   if (!step) return edge && gone.some(({ name }) => name === edge.from) ? { to: edge.to } : edge;
   const rest = gone.filter((each) => each !== step);
-  const next = edgePast(line, rest, step.next);
+  const next = edgePast(rest, step.next);
   return next?.from === step.name ? { to: next.to } : next;
 }
 
@@ -46,7 +46,7 @@ const writtenEdge = (edge: Edge | null): Edge | string | undefined =>
 
 /** A step that only the removed ones led to goes with them. */
 export function withoutSteps(steps: WrittenSteps, line: Line, gone: readonly Step[]): WrittenSteps {
-  const past = (edge: Edge | null): Edge | null => edgePast(line, gone, edge);
+  const past = (edge: Edge | null): Edge | null => edgePast(gone, edge);
   const reached = new Set([past({ to: line[0].name })?.to ?? ""]);
   for (const name of reached) {
     const { next = null, onFail = null } = stepNamed(line, name) ?? {};
@@ -61,8 +61,8 @@ export function withoutSteps(steps: WrittenSteps, line: Line, gone: readonly Ste
 
   const repaired = (step: Step, below: Step | undefined): Settings => {
     const settings = { ...steps.get(step.name) };
-    const next = writtenEdge(edgePast(line, removed, step.next));
-    const onFail = edgePast(line, removed, step.onFail);
+    const next = writtenEdge(edgePast(removed, step.next));
+    const onFail = edgePast(removed, step.onFail);
     if (next !== below?.name || "next" in settings) settings.next = next;
     // A judge that is sent back to itself would only fail the same work again.
     if (onFail !== step.onFail)
