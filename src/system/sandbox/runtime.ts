@@ -7,9 +7,9 @@ import { packageFile } from "../package-file.ts";
 import { findProgram } from "../process/environment.ts";
 import type { HostOptions, HostReply, HostRequest } from "./host.ts";
 import { hostEntry, MAC } from "./known-paths.ts";
-import type { Sandbox } from "./sandbox.ts";
 
-type Network = Pick<Sandbox, "network" | "onHost">;
+/** The members of `Sandbox` that decide what the proxy does. */
+type Network = { network: HostOptions["hosts"]; onHost?: (host: string) => void };
 type Answer = Extract<HostReply, { id: string }>;
 
 export interface SandboxPrefix {
