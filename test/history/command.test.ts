@@ -246,7 +246,7 @@ slowTest.for(["base", "branch"])(
 
 slowTest.for(HOSTS)("on $name, the text is the issue that the commit closes", async (each, context) => {
   each.require(context);
-  const project = new PastProject();
+  const project = new PastProject({ config: { host: each.name } });
   const host = await each.open(project);
   host.issue("There is no one", {
     body: "It should be 1. <!-- HIDDEN -->See https://github.com/acme/shop/pull/9",

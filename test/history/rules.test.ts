@@ -269,7 +269,7 @@ test.each([
   ],
   [
     "a squash's diary",
-    "Keep order (#3)\n\n* Keep order\n\nRows jump.\n\n* Use a heap\n\n* lint",
+    "Keep order (#3)\n\n* Keep order\n\nRows jump.\r\n\r\n* Use a heap\r\n\r\n* lint",
     "Keep order",
     "Rows jump.",
   ],

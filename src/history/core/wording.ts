@@ -19,7 +19,7 @@ const MIN_QUOTED_LENGTH = 16;
 
 const CLOSING = String.raw`\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?)`;
 /** "#12", "acme/shop#12", GitLab's "!12", "GH-12", "issue 12", and the scope in "fix(12):". */
-const NUMBER = String.raw`(?:(?:(?<![\w./-])[\w./-]+)?(?<!&)#\d+|(?<![^\s(])!\d+|\bgh-\d+|\b(?:issue|PR|pull request) #?\d+|(?<=^\w+\()\d+(?=\):))\b`;
+const NUMBER = String.raw`(?:(?:(?<![\w./-])[\w./-]+)?(?<!&)#\d+|(?<![^\s(])!\d+|\bgh-\d+|\b(?:issue|PR|pull request) #?\d+|(?<=^(?:\* )?\w+\()\d+(?=\):))\b`;
 const LINK = String.raw`<?\bhttps?://[^\s)>]+>?`;
 /** A commit's id has a digit and a letter, which keeps words and plain numbers. */
 const COMMIT_ID = String.raw`\b(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{7,64}\b`;
@@ -99,7 +99,7 @@ export function cleanSource({ origin, title, body }: Source, change: Change): So
 
 /** A host's squash lists a branch's commits. Those after the first are a diary of the method, and ask for nothing. */
 function withoutDiary(message: string): string {
-  const [, second] = /^.*\(#\d+\)\n/.test(message) ? message.matchAll(/\n\n\* /g) : [];
+  const [, second] = /^.*\(#\d+\)\r?\n/.test(message) ? message.matchAll(/\n\r?\n\* /g) : [];
   return message.slice(0, second?.index);
 }
 
