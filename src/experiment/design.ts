@@ -1,6 +1,7 @@
 /** Turns a request into an experiment: a new one, or a stored one to resume. */
 import { createHash, randomInt } from "node:crypto";
 import { createAgents } from "../agents/create.ts";
+import { pricesWith } from "../agents/prices.ts";
 import type { History } from "../core/history.ts";
 import type { Rules } from "../core/journey/state.ts";
 import { type Step, stepNamed } from "../core/line.ts";
@@ -49,7 +50,7 @@ export async function designExperiment(
   workspace: Workspace,
   history: History,
   asked: ExperimentRequest,
-  { anew = false, ...searching }: Searching & { anew?: boolean; jobs?: number } = {},
+  { anew = false, jobs, ...searching }: Searching & { anew?: boolean; jobs?: number } = {},
 ): Promise<Design> {
   const { repository, config } = workspace;
   if ((asked.repeat ?? 1) > MAX_REPEAT)
@@ -91,7 +92,10 @@ export async function designExperiment(
     [...(await createAgents(config.agents, repository.root))].map(([name, agent]) => [name, agent.abilities]),
   );
   const rules = lines.map((line) => ({ line, abilities })) as [Rules, ...Rules[]];
-  const estimate = estimateOf(experiment.plan, rules, readWholeJourneys(workspace));
+  const estimate = estimateOf(experiment.plan, rules, readWholeJourneys(workspace), {
+    jobs,
+    priceOf: (model) => pricesWith(config.prices).of(model),
+  });
   if (estimate.pairs === 0) {
     throw new InputError({
       cause: `One task can give no pair: "${variation.step.name}" calls its agent only when a task does not fit what has landed before it.`,
@@ -111,11 +115,13 @@ async function createPlan(
   const { history: commits, closeNetwork } = asked;
   const configs = arms.map(({ config }) => config) as [Config, ...Config[]];
   const split = { step: step.name, sentBack, bypass };
+  // When the step itself is on or off, only some lines have it.
+  const { line } = configs.find((each) => stepNamed(each.line, step.name)) ?? configs[0];
   return {
     vary,
     question,
     ...split,
-    arms: arms.map(({ config: _, ...arm }) => arm),
+    arms: arms.map(({ label, inherits, change }) => ({ label, inherits, change })),
     tasks: [],
     ...(commits !== undefined && {
       history: {
@@ -130,13 +136,7 @@ async function createPlan(
     margin: asked.margin ?? DEFAULT_MARGIN,
     seed: asked.seed ?? randomInt(1, 1e9),
     commit,
-    leadIn: await chooseLeadIn(
-      workspace,
-      leadInSteps(
-        arms.find(({ config }) => stepNamed(config.line, step.name))?.config.line ?? workspace.config.line,
-        split,
-      ),
-    ),
+    leadIn: await chooseLeadIn(workspace, leadInSteps(line, split)),
     stacked,
   };
 }
@@ -181,8 +181,8 @@ function tasksOf(statuses: readonly TaskStatus[], asked: string | undefined): Ta
 }
 
 /**
- * Arms share one lead-in only if every agent in it keeps its prompt cache on a fork. Otherwise a fork would
- * cost more than the resume that it stands for.
+ * Arms share one lead-in only if every agent in it keeps its prompt cache on a fork or a copy. Otherwise
+ * a fork would cost more than the resume that it stands for.
  */
 async function chooseLeadIn(
   { config, repository }: Workspace,
@@ -193,7 +193,7 @@ async function chooseLeadIn(
   const shareable = before
     .filter((step) => isAgentStep(step) && step.memory !== "cold")
     .flatMap((step) => agentsOn([step]))
-    .every((agent) => agents.get(agent)?.forkKeepsCache);
+    .every((agent) => agents.get(agent)?.forkKeepsCache || agents.get(agent)?.resumesCopies);
   return shareable ? "shared" : "own";
 }
 

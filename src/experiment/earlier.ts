@@ -19,11 +19,12 @@ const FIX = "start again with --new.";
  * out.
  */
 function asksTheSame({ asked: was, plan, report }: ListedExperiment, asked: ExperimentRequest): boolean {
-  const { tasks: _, history, judge, repeat, closeNetwork, ...rest } = asked;
+  const { vary, ask, history, judge, repeat, closeNetwork, margin, seed } = asked;
   const given = { ...was, repeat: plan.repeat, margin: plan.margin, seed: plan.seed };
-  const wanted = report.finished
-    ? { ...rest, judge: judge ?? null, repeat: repeat ?? 1, closeNetwork: closeNetwork ?? null }
-    : { ...rest, judge, repeat, closeNetwork };
+  const chosen = report.finished
+    ? { judge: judge ?? null, repeat: repeat ?? 1, closeNetwork: closeNetwork ?? null }
+    : { judge, repeat, closeNetwork };
+  const wanted = { vary, ask, margin, seed, ...chosen };
   return (
     (history === undefined) === (was.history === undefined) &&
     Object.entries(wanted).every(

@@ -7,7 +7,6 @@ import { listed } from "../core/text.ts";
 import type { Workspace } from "../project/workspace.ts";
 import { runTests } from "../repo/gate/checks.ts";
 import { NeedsHumanError } from "../repo/needs-human-error.ts";
-import { CleanCheckout } from "../repo/worktree/clean-checkout.ts";
 import { ensureVacantPath } from "../repo/worktree/untrusted.ts";
 import { Worktrees } from "../repo/worktree/worktrees.ts";
 import { InputError } from "../system/input-error.ts";
@@ -15,10 +14,8 @@ import { succeeded, supervise } from "../system/process/supervise.ts";
 import { WINDOWS } from "../system/process/table.ts";
 import type { ExperimentPlan, Trial } from "./core/plan.ts";
 import { judgePastTask } from "./judge-past.ts";
-import { firstSlotOf, jobNamesOf } from "./scratch.ts";
 import { loadPack } from "./sealed-repository.ts";
-import { partFolder } from "./store.ts";
-import { type ExperimentContext, packFile } from "./workplace.ts";
+import { type ExperimentContext, openJudgeFolder, packFile } from "./workplace.ts";
 
 /**
  * Returns the judge's own files: the paths in its command that are in the checkout but not in `commit`.
@@ -73,32 +70,21 @@ function pathIn(word: string): string[] {
 }
 
 /** Runs the judge, and returns the trial with its result. Whatever the judge leaves in its worktree is removed. */
-export async function judgeTrial(
-  { run, experiment, configs }: ExperimentContext,
-  trial: Trial,
-): Promise<Trial> {
+export async function judgeTrial(context: ExperimentContext, trial: Trial): Promise<Trial> {
+  const { run, experiment } = context;
   const { id, plan } = experiment;
-  const { task, commit, number, job = 0 } = trial;
+  const { task, commit, number } = trial;
   if (commit === null) throw new Error("A trial that did not land has nothing to judge");
-  const log = join(partFolder(run.repository.records, id, number), "judge.log");
-  const { judge: folder } = jobNamesOf(run.repository, id);
-  const slot = firstSlotOf(
-    job,
-    configs.map(({ line }) => line),
-  );
-  const worktrees = new Worktrees(run, folder, slot);
   const past = plan.history?.tasks[task];
-  if (!past) {
-    const check = await runJudge(worktrees, plan, { task, commit }, log);
-    const reason = `The judge ${check.result === "timed-out" ? "timed out" : "failed it"}.`;
-    return isGreen(check) ? { ...trial, passed: true } : { ...trial, passed: false, reason };
+  if (past) {
+    await loadPack(run.repository, packFile(run, id, number));
+    const reason = await judgePastTask(context, trial, past, commit);
+    return { ...trial, passed: reason === null, reason: reason && `The judge failed it: ${reason}.` };
   }
-  await loadPack(run.repository, packFile(run, id, number));
-  const context = { ...run, config: { ...run.config, knownFailures: true } };
-  const clean = new CleanCheckout(context, worktrees.folder, slot);
-  clean.worktree.commandLog = log;
-  const reason = await judgePastTask(clean, past, commit).finally(() => clean.stop());
-  return { ...trial, passed: reason === null, reason };
+  const { folder, slot, log } = openJudgeFolder(context, trial);
+  const check = await runJudge(new Worktrees(run, folder, slot), plan, { task, commit }, log);
+  const reason = `The judge ${check.result === "timed-out" ? "timed out" : "failed it"}.`;
+  return isGreen(check) ? { ...trial, passed: true } : { ...trial, passed: false, reason };
 }
 
 async function runJudge(

@@ -17,7 +17,7 @@ import { branchFrom, hasEntered, hasReached, leadInOf, trialOf } from "./core/me
 import type { DuePart } from "./core/next.ts";
 import { type ExperimentPart, type ExperimentPlan, startOf } from "./core/plan.ts";
 import { isolatedAgent } from "./isolation.ts";
-import { checkPastBase } from "./judge-past.ts";
+import { checkPastBase, checkPastJudge } from "./judge-past.ts";
 import { jobNamesOf, type Scratch } from "./scratch.ts";
 import { type ActivePart, type Experiment, partFolder, saveExperiment } from "./store.ts";
 import { closeWorkplace, type ExperimentContext, openWorkplace, packFile } from "./workplace.ts";
@@ -102,8 +102,8 @@ async function workPart(
   const own = scratch.createRun(context.configs[due.arm] ?? run.config, { journal, agents, onProgress });
   own.worktrees.testOutput = experiment.testOutput;
   try {
-    const fault = plan.history && (await checkPastBase(run, own));
-    if (fault && !hasOwnTurns(context, due)) return { reason: fault };
+    const fault = await checkPastTask(context, own, due);
+    if (fault) return { reason: fault };
     experiment.baseTestSeconds ??= own.baseTestSeconds;
     own.baseTestSeconds = experiment.baseTestSeconds;
     const journey = await (due.kind === "trial"
@@ -116,9 +116,17 @@ async function workPart(
   }
 }
 
-function hasOwnTurns(context: ExperimentContext, { number, leadIn }: DuePart): boolean {
-  const inherited = leadIn === null ? [] : sessionsIn(readEvents(folderOf(context, leadIn)));
-  return sessionsIn(readEvents(folderOf(context, number))).length > inherited.length;
+/** Why a past task cannot be worked, if it cannot. A part that has spent something goes on in any case. */
+async function checkPastTask(context: ExperimentContext, own: Run, due: DuePart): Promise<string | null> {
+  const { plan, parts } = context.experiment;
+  const past = plan.history?.tasks[due.task];
+  if (!past) return null;
+  const fault = await checkPastBase(context.run, own);
+  const turnsIn = (number: number | null): number =>
+    number === null ? 0 : sessionsIn(readEvents(folderOf(context, number))).length;
+  if (turnsIn(due.number) > turnsIn(due.leadIn)) return null;
+  const isChecked = parts.some(({ task, round }) => task === due.task && round === due.round);
+  return fault ?? (isChecked ? null : checkPastJudge(context, due, past));
 }
 
 /** The session of each turn. */
@@ -161,7 +169,6 @@ function isolatedAgents(
       saveExperiment(run.repository.records, experiment);
     },
     hidden: [scratch.names.judge, ...judgeFiles.map((path) => join(run.repository.root, path))],
-    readEvents: () => readEvents(folderOf(context, due.number)),
     offline: Boolean(history?.seal.network),
   };
   return new Map([...scratch.run.agents].map(([name, agent]) => [name, isolatedAgent(agent, isolation)]));

@@ -1,7 +1,7 @@
 /** One job of an experiment: its own branches and worktrees, and a run that is confined to them. */
 import { existsSync, realpathSync } from "node:fs";
 import { join } from "node:path";
-import { approachesAt, type Line } from "../core/line.ts";
+import { approachesAt } from "../core/line.ts";
 import type { LoggedEntry } from "../core/log/entry.ts";
 import type { Config } from "../project/config/config.ts";
 import { createScratchDestination } from "../repo/landing/destination.ts";
@@ -47,8 +47,10 @@ export function jobIn(name: string): number {
 }
 
 /** The first slot of a job, past all that the jobs before it may need for their races. */
-export function firstSlotOf(job: number, lines: readonly Line[]): number {
-  return job * (1 + Math.max(...lines.flat().map((step) => approachesAt(step).length)));
+export function firstSlotOf(job: number, configs: readonly Config[]): number {
+  return (
+    job * (1 + Math.max(...configs.flatMap(({ line }) => line).map((step) => approachesAt(step).length)))
+  );
 }
 
 /**

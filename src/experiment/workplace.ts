@@ -2,7 +2,7 @@
  * Opens the place in which a part works, and closes it again: scratch branches in the user's repository, or for
  * a past task, in a sealed one. Closing saves all that is needed to open it again.
  */
-import { existsSync, realpathSync, renameSync } from "node:fs";
+import { existsSync, mkdirSync, realpathSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { createAgents } from "../agents/create.ts";
 import type { Config } from "../project/config/config.ts";
@@ -43,10 +43,20 @@ export async function openWorkplace(
   const names = jobNamesOf(run.repository, id, due.job);
   const own = plan.history ? await createSealedRun(context, names, due.onto) : run;
   await loadPack(own.repository, packFile(run, id, due.number));
-  const lines = configs.map(({ line }) => line);
-  const scratch = new Scratch(own, names, { startedAt, firstSlot: firstSlotOf(due.job, lines) });
+  const scratch = new Scratch(own, names, { startedAt, firstSlot: firstSlotOf(due.job, configs) });
   await scratch.setBranches(branches);
   return scratch;
+}
+
+/** Where the judge works on a part, with the slot of the part's job, and the file for its output. */
+export function openJudgeFolder(
+  { run, experiment, configs }: ExperimentContext,
+  { number, job = 0 }: { number: number; job?: number },
+): { folder: string; slot: number; log: string } {
+  const { judge } = jobNamesOf(run.repository, experiment.id);
+  mkdirSync(judge, { recursive: true, mode: 0o700 });
+  const log = join(partFolder(run.repository.records, experiment.id, number), "judge.log");
+  return { folder: realpathSync(judge), slot: firstSlotOf(job, configs), log };
 }
 
 /** A run in a new sealed repository, whose sandbox hides the answers and has caches of its own. */

@@ -10,7 +10,7 @@ import { examplesIn, PAGES } from "./support.ts";
 
 /** These never end, want a terminal, a remote or a server, or ask an agent for more than a report. Each has its own tests. */
 const NOT_RUN =
-  /^(demo|worker|mcp|hook|draft|probe|answer|approve|reject|retry|revert|sync)\b|^(ui|continue|handoff|experiment)$|--temporal|--watch|--plugin|^experiment --vary(?!.*--dry-run)/;
+  /^(demo|worker|mcp|hook|draft|probe|answer|approve|reject|retry|revert|sync)\b|^(ui|continue|handoff|experiment)$|--temporal|--watch|--plugin|^experiment --(vary|ask)(?!.*--dry-run)|^experiment --history/;
 
 const files = { "package.json": JSON.stringify({ scripts: { test: "! grep -r BROKEN src" } }) };
 

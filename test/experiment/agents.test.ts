@@ -89,6 +89,7 @@ describe.each([
       await project.exits(0, ...AFTER_REVIEW);
 
       expectFairPair(project, model);
+      expect(partsOf(project).map(({ kind }) => kind)).toEqual(["lead-in", "trial", "trial"]);
       const searches = model.requests.filter(({ body }) => /FOUND:[\w ]*:2/.test(body));
       expect(searches).toHaveLength(2);
       for (const { body } of searches) {

@@ -243,6 +243,19 @@ slowTest("a past task whose parent does not work is no pair, and nothing is spen
   expect(project.turns()).toEqual([]);
 });
 
+slowTest("a past task that its own commit would fail is no pair either", async () => {
+  const project = new Project({ files: FILES, config: CONFIG });
+  project.commit(
+    { "src/f0.js": "module.exports = 1;\n", "test/one.test.js": testOf("f0", 1) },
+    "Make f0 one",
+  );
+
+  const result = await project.json("experiment", "--history", "--vary", "build.model=a,b");
+
+  expect(result.unreached).toMatchObject([{ why: expect.stringMatching(/own commit fails.*f0 gives 0/) }]);
+  expect(project.turns()).toEqual([]);
+});
+
 test.for([
   [["--history"], /There is no task in the last 300 commits.*lineage history --commits 300/s],
   [["--history", "--tasks", "abc,"], /"abc" is the commit of no task/],

@@ -1,5 +1,6 @@
 /** `lineage experiment`: runs an experiment, or shows an earlier one's report. */
 import { oneLine } from "../../../core/text.ts";
+import { questionsText } from "../../../experiment/core/questions.ts";
 import { type Design, designExperiment } from "../../../experiment/design.ts";
 import { type ExperimentResult, runExperiment } from "../../../experiment/run.ts";
 import {
@@ -46,6 +47,10 @@ export async function runOrShowExperiment(id: string | undefined, flags: Flags):
   const { vary, ask, history, closeNetwork, tasks, repeat, judge, margin, seed } = flags;
   const asked = { vary, ask, history, closeNetwork, tasks, repeat, judge, margin, seed };
   const usage = "`lineage experiment --ask` lists the ready questions.";
+  if (ask === "") {
+    print(questionsText());
+    return EXIT.ok;
+  }
   if (vary === undefined && ask === undefined) {
     const { jobs, budget, budgetTokens, dryRun } = flags;
     if (
@@ -94,9 +99,9 @@ function showReport(shown: Experiment, flags: Flags, more: object = {}): void {
 
 function showList(records: string, { json }: Flags): ExitCode {
   const all = listExperiments(records, ({ message }) => warn(message));
-  const rows = all.map(({ id, startedAt, report: { vary, finished, comparisons } }) => {
-    const verdicts = comparisons.map(({ verdict }) => verdict.headline).join("; ");
-    return `${id.padEnd(3)} ${startedAt.slice(0, 10)}  ${oneLine(vary, 60)}  ${finished ? verdicts : "Unfinished"}`;
+  const rows = all.map(({ id, startedAt, report: { vary, comparisons } }) => {
+    const verdicts = [...new Set(comparisons.map(({ verdict }) => verdict.headline))].join("; ");
+    return `${id.padEnd(3)} ${startedAt.slice(0, 10)}  ${oneLine(vary, 60)}  ${verdicts}`;
   });
   if (json)
     printJson({
@@ -190,9 +195,7 @@ async function runWithView(asked: ExperimentRequest, flags: Flags): Promise<Exit
       },
       onDue: (due, plan) => view.printLine(`\n${paint("bold", dueText(due, plan), process.stderr)}`),
       onPart: (part, plan) =>
-        view.printLine(
-          `${partText(part, plan)}${several ? ` for ${dueText({ arm: 0, job: 0, leadIn: null, onto: "", ...part }, plan)}` : ""}`,
-        ),
+        view.printLine(`${partText(part, plan)}${several ? ` for ${dueText(part, plan)}` : ""}`),
     }),
   );
   if (!result) return EXIT.interrupted;

@@ -77,10 +77,16 @@ function judgeText({ judge, judgeFiles, history }: ExperimentPlan): string {
   return judges.filter(Boolean).join(", and ") || "none: a trial passes when it lands";
 }
 
-export function dueText({ kind, task, round, arm }: DuePart, plan: ExperimentPlan): string {
+export function dueText(
+  { kind, task, round, arm = 0 }: Pick<DuePart, "kind" | "task" | "round"> & { arm?: number },
+  plan: ExperimentPlan,
+): string {
   const { arms, repeat } = plan;
   const what = kind === "trial" ? `arm ${arms[arm]?.label}` : `up to ${splitText(plan)}`;
-  return oneLine(`${task}${repeat > 1 ? `, round ${round}` : ""}: ${what}`);
+  const title = plan.history && plan.tasks.find(({ id }) => id === task)?.title;
+  return oneLine(
+    `${task}${title ? ` (${oneLine(title, 40)})` : ""}${repeat > 1 ? `, round ${round}` : ""}: ${what}`,
+  );
 }
 
 export function partText(part: ExperimentPart, plan: ExperimentPlan): string {
