@@ -41,7 +41,7 @@ export async function describeThinTasks(
   request: DescribeRequest,
 ): Promise<Description> {
   const thin = tasks.flatMap(
-    ({ thin, origin, commit }) => (thin && origin !== "agent" && candidates.get(commit)) || [],
+    (task) => (task.thin && task.origin !== "agent" && candidates.get(task.commit)) || [],
   );
   const result: Description = {
     estimate: { tasks: thin.length, usd: 0, assumed: false },
