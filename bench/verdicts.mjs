@@ -1,5 +1,5 @@
 // Measures an experiment's verdicts on simulated pairs: how often they are false, and how often they find what is
-// there. "Fixed" is the t interval, McNemar's test and Tango's interval. docs/experiment-report.md has the results.
+// there. "Fixed" is the t interval, McNemar's test and Tango's interval. docs/reference/experiment-report.md has the results.
 import { MIN_PAIRS } from "../build/experiment/core/anytime.js";
 import { costShownBy, findingsOf } from "../build/experiment/core/findings.js";
 import { seededRandom } from "../build/experiment/core/random.js";
@@ -51,7 +51,7 @@ const costs = Object.entries({ ...pairs.equalCosts, ...pairs.awkwardCosts });
 console.log(`False verdicts in ${RUNS} runs, with a look after every pair up to ${LOOKS}\n`);
 printRow("Truth", "Anytime", "Fixed");
 for (const [truth, { anytime, fixed }, next, verdicts] of [
-  ...costs.map(([name, next]) => [`Equal cost: ${name}`, COST, next, UNEQUAL]),
+  ...costs.map(([name, draw]) => [`Equal cost: ${name}`, COST, draw, UNEQUAL]),
   ["Equal pass rates, 30% of tasks disagree", QUALITY, pairs.change(0.15, 0.15), DIFFERENT],
   ["Equal pass rates, three repeats", QUALITY, pairs.repeatedChange(0), DIFFERENT],
   ["A loss of just the margin", QUALITY, pairs.change(0, 0.1), HOLDS],

@@ -1,5 +1,5 @@
 # Works the backlog each night, and opens a pull request for each task. lineage.yaml must have `via: pr`.
-# Copy it to .github/workflows/lineage.yml. docs/hosts.md lists the secret and the variables that it needs.
+# Copy it to .github/workflows/lineage.yml. docs/reference/hosts.md lists the secret and the variables that it needs.
 name: Lineage
 
 on:

@@ -5,7 +5,7 @@ test: npm test
 agent: claude
 
 agents:
-  # Any program that reads a prompt on stdin and writes a report. See docs/agents.md.
+  # Any program that reads a prompt on stdin and writes a report. See docs/reference/agents.md.
   critic: { type: command, command: [node, tools/review.mjs] }
 
 steps:

@@ -1,5 +1,5 @@
 # Proves each pull request with its own tests, and puts the result in the job's summary. It needs no agent or secret.
-# Copy it to .github/workflows/verify.yml. docs/hosts.md explains the two variables.
+# Copy it to .github/workflows/verify.yml. docs/reference/hosts.md explains the two variables.
 name: Verify
 
 on: pull_request

@@ -7,6 +7,6 @@ import { settingNamesOf } from "../build/project/config/step-schema.js";
 import { commandsPage } from "./references/commands.mjs";
 import { settingsPage } from "./references/settings.mjs";
 
-writeFileSync("docs/commands.md", commandsPage(buildProgram(() => {})));
-writeFileSync("docs/settings.md", settingsPage(configJsonSchema(), STEP_KINDS, settingNamesOf));
+writeFileSync("docs/reference/commands.md", commandsPage(buildProgram(() => {})));
+writeFileSync("docs/reference/settings.md", settingsPage(configJsonSchema(), STEP_KINDS, settingNamesOf));
 writeFileSync("lineage.schema.json", `${JSON.stringify(configJsonSchema(), null, 2)}\n`);

@@ -77,7 +77,7 @@ export interface Prices {
 
 export type AgentProblem = Omit<Complaint, "file" | "line">;
 
-/** The facts about a known agent program. The table in docs/agents.md is checked against these. */
+/** The facts about a known agent program. The table in docs/reference/agents.md is checked against these. */
 export interface AgentProfile {
   title: string;
   /** The npm package that installs it. */

@@ -1,4 +1,4 @@
-/** Reads the tasks that a backlog's command prints. docs/trackers.md has the contract. */
+/** Reads the tasks that a backlog's command prints. docs/reference/trackers.md has the contract. */
 import { z } from "zod";
 import { tooNew } from "../core/formats.ts";
 import type { ListedTask } from "../core/status.ts";

@@ -1,4 +1,4 @@
-/** Any tracker as a backlog, through a command of the user's. docs/trackers.md has the contract. */
+/** Any tracker as a backlog, through a command of the user's. docs/reference/trackers.md has the contract. */
 import { FORMATS } from "../core/formats.ts";
 import type { ListedTask } from "../core/status.ts";
 import type { Task } from "../core/task.ts";

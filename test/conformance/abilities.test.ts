@@ -29,7 +29,7 @@ test("the table of abilities in the docs is what the adapters declare", () => {
   ]);
   const table = [head, head.map(() => "---"), ...rows].map((cells) => `| ${cells.join(" | ")} |\n`).join("");
 
-  const page = readFileSync(join(PACKAGE, "docs/agents.md"), "utf8");
+  const page = readFileSync(join(PACKAGE, "docs/reference/agents.md"), "utf8");
   const unpadded = page.replace(/ +\|/g, " |").replace(/-{4,}/g, "---");
   expect(/^\| Agent \|.*\n(\|.*\n)*/m.exec(unpadded)?.[0]).toBe(table);
 });

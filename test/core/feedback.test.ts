@@ -1,4 +1,4 @@
-// "What goes back" in docs/pull-requests.md.
+// "What goes back" in docs/reference/pull-requests.md.
 import { expect, test } from "vitest";
 import { itemOfCheck, sortChecks, sortThreads, USUAL_FEEDBACK } from "../../src/core/proposal/feedback.ts";
 import { withMarker } from "../../src/core/proposal/marker.ts";

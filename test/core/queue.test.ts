@@ -1,4 +1,4 @@
-// "The landing queue" in docs/gate.md. The real queue and the real landing loop, on a made-up repository.
+// "The landing queue" in docs/reference/gate.md. The real queue and the real landing loop, on a made-up repository.
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { EMPTY_QUEUE, orderFor, updateQueue } from "../../src/core/landing/queue.ts";

@@ -53,7 +53,7 @@ test("the README leads from a bare project to a landed task, and the other pages
     "TODO.md": `${project.read("TODO.md")}- [ ] Add a logout button\n- [ ] Add a profile page\n`,
   });
   // The reference's examples each assume a project of their own.
-  for (const page of PAGES) if (page !== "docs/commands.md") await runExamplesIn(page);
+  for (const page of PAGES) if (page !== "docs/reference/commands.md") await runExamplesIn(page);
   expect(project.read("progress.md")).toContain("The fallback");
   expect(project.read("run.html")).toContain("Add a login page");
 });

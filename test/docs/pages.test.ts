@@ -13,8 +13,10 @@ import { blocksIn, callsIn, examplesIn, PAGES, read } from "./support.ts";
 
 test("the references and the schema for editors are up to date", () => {
   const hint = "run `npm run references`";
-  expect(read("docs/commands.md"), hint).toBe(commandsPage(buildProgram(() => {})));
-  expect(read("docs/settings.md"), hint).toBe(settingsPage(configJsonSchema(), STEP_KINDS, settingNamesOf));
+  expect(read("docs/reference/commands.md"), hint).toBe(commandsPage(buildProgram(() => {})));
+  expect(read("docs/reference/settings.md"), hint).toBe(
+    settingsPage(configJsonSchema(), STEP_KINDS, settingNamesOf),
+  );
   expect(JSON.parse(read("lineage.schema.json")), hint).toEqual(configJsonSchema());
 });
 

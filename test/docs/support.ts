@@ -5,7 +5,9 @@ import { PACKAGE } from "../support/project.ts";
 export const PAGES = [
   "README.md",
   "CONTRIBUTING.md",
-  ...readdirSync(join(PACKAGE, "docs")).flatMap((name) => (name.endsWith(".md") ? `docs/${name}` : [])),
+  ...readdirSync(join(PACKAGE, "docs"), { recursive: true }).flatMap((name) =>
+    name.endsWith(".md") ? `docs/${name}` : [],
+  ),
 ];
 
 export const read = (page) => readFileSync(join(PACKAGE, page), "utf8");

@@ -36,7 +36,12 @@ function reportOf(arms, { size = 50, has = "a", ran = () => true, ...fields } = 
     arm,
     usage: usage(typeof usd === "function" ? usd(index) : usd),
     passed: index >= fails,
-    ...{ untold: 0, reviews: 1, seconds: 9, modes: [], fallbacks: [], reason: "The judge failed." },
+    untold: 0,
+    reviews: 1,
+    seconds: 9,
+    modes: [],
+    fallbacks: [],
+    reason: "The judge failed.",
     ...more,
   });
   const parts = times(plan.repeat, (round) =>

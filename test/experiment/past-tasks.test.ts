@@ -262,7 +262,7 @@ test.for([
   [["--history", "--close-network"], /sandbox/],
   [["--close-network"], /Add --history/],
   [["--history", "--judge", "true"], /cannot be used with/],
-])("experiment %j is refused", async ([flags, message], { expect }) => {
+])("experiment %j is refused", async ([flags, message]) => {
   const project = new Project({ files: FILES, config: CONFIG });
   if (flags.includes("--close-network")) withHistory(project, 1);
   expect((await project.exits(2, "experiment", "--vary", "build.model=a,b", ...flags)).stderr).toMatch(

@@ -44,7 +44,7 @@ export async function startTemporal({ skip }) {
   const program = findProgram("temporal", "/");
   if (!program) {
     if (process.env.CI) throw new Error("`temporal` is not on PATH, and CI may not skip the fleet's tests");
-    console.warn("Skipped a test of the fleet: `temporal` is not on PATH. See docs/fleet.md.");
+    console.warn("Skipped a test of the fleet: `temporal` is not on PATH. See docs/reference/fleet.md.");
     skip("`temporal` is not on PATH");
   }
   const { scratch, env } = new Sandbox();

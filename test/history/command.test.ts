@@ -167,9 +167,9 @@ slowTest(
 );
 
 slowTest("Ctrl-C, damage and two calls at once lose nothing", async () => {
-  const test =
+  const command =
     'echo >> "$HOME/runs"; if [ -e "$HOME/hold" ] && [ ! -e test/two.test.mjs ]; then sleep 60; fi; node --test';
-  const project = new PastProject({ config: { test } });
+  const project = new PastProject({ config: { test: command } });
   project.add("Add one", feature("one"));
   const two = project.add("Add two", feature("two"));
   writeFileSync(join(project.home, "hold"), "");

@@ -67,7 +67,7 @@ describe("what three runs show", () => {
     ["a crash", [139], "no-results"],
     ["a hang", [run(1, { result: "timed-out" })], "timed-out"],
     ["set-up fails on the commit", ["-a:x", "-a:x", run(1, { command: "npm ci" })], "setup-failed"],
-  ])("%s", (_, given, expected) => {
+  ])("%s", (_name, given, expected) => {
     const runs = given.map(asRun);
     const changes = ["a", "c"].map((path) => ({ path, side: "test", status: "modified" }));
     const judge = (n) =>

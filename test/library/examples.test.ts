@@ -27,8 +27,10 @@ function start(project, name, { env = {}, edit = (code) => code } = {}) {
   return running;
 }
 
-test("docs/library.md shows each example whole, and no other code", () => {
-  const blocks = [...readFileSync(join(PACKAGE, "docs/library.md"), "utf8").matchAll(/^```js\n(.*?)^```/gms)];
+test("docs/reference/library.md shows each example whole, and no other code", () => {
+  const blocks = [
+    ...readFileSync(join(PACKAGE, "docs/reference/library.md"), "utf8").matchAll(/^```js\n(.*?)^```/gms),
+  ];
   const files = readdirSync(EXAMPLES).map((name) => readFileSync(join(EXAMPLES, name), "utf8"));
   expect(blocks.map(([, code]) => code).sort()).toEqual(files.sort());
 });

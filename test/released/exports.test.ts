@@ -113,7 +113,7 @@ test("the types compile for a strict consumer who has neither Node's types nor z
   );
   expect(keysOf("Report")).toEqual(Object.keys(reportJsonSchema().properties).sort());
 
-  const docs = readFileSync(join(PACKAGE, "docs/library.md"), "utf8");
+  const docs = readFileSync(join(PACKAGE, "docs/reference/library.md"), "utf8");
   const names = [...exported.map(({ name }) => name), ...["Lineage", "Turn", "RunOptions"].flatMap(keysOf)];
   expect(names.filter((name) => !new RegExp(`\`[^\`\\n]*\\b${name}\\b`).test(docs))).toEqual([]);
 });

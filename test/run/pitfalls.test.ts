@@ -1,4 +1,4 @@
-// Faults that users have met in similar tools. docs/safety.md says where the others are tested.
+// Faults that users have met in similar tools. docs/reference/safety.md says where the others are tested.
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { globSync } from "tinyglobby";

@@ -1,4 +1,4 @@
-// "The landing queue" in docs/gate.md, with real git. test/core/queue.test.ts has its rules.
+// "The landing queue" in docs/reference/gate.md, with real git. test/core/queue.test.ts has its rules.
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { Project } from "../support/project.ts";

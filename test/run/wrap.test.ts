@@ -1,4 +1,4 @@
-// Real bubblewrap, with the very prefix that docs/safety.md gives.
+// Real bubblewrap, with the very prefix that docs/reference/safety.md gives.
 import { readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
@@ -10,7 +10,7 @@ import { buildOnly } from "../support/agents.ts";
 import { needBubblewrap } from "../support/bubblewrap.ts";
 import { PACKAGE, Project, scratchFolder } from "../support/project.ts";
 
-const docs = readFileSync(join(PACKAGE, "docs/safety.md"), "utf8");
+const docs = readFileSync(join(PACKAGE, "docs/reference/safety.md"), "utf8");
 const { wrap } = parse(/```yaml\n([^`]*bwrap[^`]*)```/.exec(docs)[1]);
 
 describe("under bubblewrap", () => {

@@ -1,4 +1,4 @@
-/** Gets each test's result by name from the user's own test command. See docs/test-runners.md. */
+/** Gets each test's result by name from the user's own test command. See docs/reference/test-runners.md. */
 import { realpathSync } from "node:fs";
 import { join } from "node:path";
 import type { TestResults } from "../../core/proof/results.ts";

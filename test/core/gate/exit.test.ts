@@ -1,4 +1,4 @@
-// Closing keeps and waits, and the exit checks for work by hand: docs/gate.md and docs/handoffs.md.
+// Closing keeps and waits, and the exit checks for work by hand: docs/reference/gate.md and docs/reference/handoffs.md.
 import { describe, expect, test } from "vitest";
 import { commandsToClose, judgeClosing } from "../../../src/core/gate/closing.ts";
 import { judgeExit } from "../../../src/core/gate/exit.ts";

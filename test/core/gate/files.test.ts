@@ -1,4 +1,4 @@
-// Which files decide what a command does, and what lies in a clone beside its commit: docs/gate.md.
+// Which files decide what a command does, and what lies in a clone beside its commit: docs/reference/gate.md.
 import { expect, test } from "vitest";
 import { changesSetup, isGenerated } from "../../../src/core/gate/known-files.ts";
 import { changesWorkspaceScripts, filesRunBy } from "../../../src/core/gate/scripts.ts";

@@ -1,4 +1,4 @@
-// The gate's checks "One task" and "Nothing half-done": docs/gate.md.
+// The gate's checks "One task" and "Nothing half-done": docs/reference/gate.md.
 import { describe, expect, test } from "vitest";
 import { noteAddedLine, noteRemovedLine } from "../../../src/core/gate/changes.ts";
 import { hazardsIn, judgeFinished, judgeKeeps, judgeScope } from "../../../src/core/gate/judge.ts";

@@ -1,4 +1,4 @@
-// What one visit may spend, its repairs and its wrap-up: "Budgets" in docs/line.md, and docs/gate.md.
+// What one visit may spend, its repairs and its wrap-up: "Budgets" in docs/reference/line.md, and docs/reference/gate.md.
 import {
   blocked,
   built,

@@ -1,4 +1,4 @@
-// A stronger model takes a step over: "Escalation" in docs/line.md.
+// A stronger model takes a step over: "Escalation" in docs/reference/line.md.
 import { expect, test } from "vitest";
 import { treeOf } from "../../../src/core/tree.ts";
 import {

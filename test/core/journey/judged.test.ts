@@ -1,4 +1,4 @@
-// "When the work changes after it was judged" in docs/line.md.
+// "When the work changes after it was judged" in docs/reference/line.md.
 import { expect, test } from "vitest";
 import { approvalWaitText, changesSincePass } from "../../../src/core/journey/changes.ts";
 import { landedEntry } from "../../../src/core/proposal/proposal.ts";

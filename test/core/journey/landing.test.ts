@@ -1,4 +1,4 @@
-// "Landing" in docs/gate.md.
+// "Landing" in docs/reference/gate.md.
 import { expect } from "vitest";
 import {
   approved,

@@ -1,4 +1,4 @@
-// Limits, outages, stopped runs and fallbacks: "Limits and outages" in docs/safety.md, and docs/agents.md.
+// Limits, outages, stopped runs and fallbacks: "Limits and outages" in docs/reference/safety.md, and docs/reference/agents.md.
 import { expect } from "vitest";
 import {
   built,

@@ -1,4 +1,4 @@
-// "Races" in docs/line.md.
+// "Races" in docs/reference/line.md.
 import { expect, test } from "vitest";
 import { lastNumber } from "../../../src/core/journey/race.ts";
 import {

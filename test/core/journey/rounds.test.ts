@@ -1,4 +1,4 @@
-// "Checks and reviews" in docs/pull-requests.md.
+// "Checks and reviews" in docs/reference/pull-requests.md.
 import { expect, test } from "vitest";
 import { isMerged, planProposal, unchangedProposalOf } from "../../../src/core/proposal/proposal.ts";
 import { feedbackFor, followUpText, hasChangedIn } from "../../../src/core/proposal/rounds.ts";

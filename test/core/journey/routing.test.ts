@@ -1,4 +1,4 @@
-// Where a task goes between visits, and when it parks: docs/line.md, and "Parking" in docs/gate.md.
+// Where a task goes between visits, and when it parks: docs/reference/line.md, and "Parking" in docs/reference/gate.md.
 import { expect } from "vitest";
 import {
   blocked,

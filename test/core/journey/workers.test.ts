@@ -1,4 +1,4 @@
-// A fleet's worker that is lost, with its sessions and uncommitted edits: docs/fleet.md.
+// A fleet's worker that is lost, with its sessions and uncommitted edits: docs/reference/fleet.md.
 import {
   approach,
   built,

@@ -1,4 +1,4 @@
-// What earlier journeys teach: "How auto chooses" in docs/memory.md, and "Long commands" in docs/running.md.
+// What earlier journeys teach: "How auto chooses" in docs/reference/memory.md, and "Long commands" in docs/reference/running.md.
 import { describe, expect, test } from "vitest";
 import { commandSeconds, testTime } from "../../../src/core/memory/test-time.ts";
 import {

@@ -1,4 +1,4 @@
-// What the session of the turn that is due is told, and may touch: docs/memory.md and docs/line.md.
+// What the session of the turn that is due is told, and may touch: docs/reference/memory.md and docs/reference/line.md.
 import { describe, expect, test } from "vitest";
 import { accessOf, changesSince, promptPartsOf } from "../../../src/core/memory/prompt-parts.ts";
 import {

@@ -1,4 +1,4 @@
-// The memory with which a visit starts: docs/memory.md. The builder's first session is s1.
+// The memory with which a visit starts: docs/reference/memory.md. The builder's first session is s1.
 import { expect, test } from "vitest";
 import {
   approved,

@@ -1,4 +1,4 @@
-/** What lineage.yaml holds, as an object. docs/configuration.md describes each setting. */
+/** What lineage.yaml holds, as an object. docs/reference/configuration.md describes each setting. */
 import type { Artifact, MemoryMode, StepKind } from "../../../core/line.ts";
 export interface Configuration {
   version?: number;
