@@ -40,7 +40,10 @@ export async function runJobs(
     onDue?.(active.due, plan);
     const { part, journey } = await runPart(context, active);
     record(paused && part.kind === "trial" ? { ...part, paused } : part);
-    streak.note(part, journey);
+    const failed = parts.filter(
+      (each) => each.kind === "trial" && each.task === part.task && each.round === part.round && !each.commit,
+    );
+    streak.note(part, journey, part.kind === "lead-in" || failed.length === plan.arms.length);
   };
   const judge = async (trial: Trial): Promise<void> => {
     run.onProgress({ type: "stage", text: "Running the judge" });
@@ -76,24 +79,26 @@ export async function runJobs(
   if (errors.length > 0) throw errors[0];
 }
 
-/** Notices when tasks keep failing in one way, which is more likely an outage than a result. */
+const STREAK_FIX =
+  "Fix the cause, and run again. Those failures stay in this experiment; --new starts one without them.";
+
+/** Notices when tasks keep failing in one way in every arm, which is more likely an outage than a result. */
 class Streak {
-  /** Each task's newest failure since the last landing. One hard task that fails in every arm is no streak. */
+  /** The last failure of each task that no arm has landed, since the last landing. */
   readonly #failed = new Map<string, Journey>();
   /** Why each of the last past tasks could not be worked on. */
   #unfit: string[] = [];
 
-  note({ task, reason }: ExperimentPart, journey: Journey | undefined): void {
+  /** `isLost` says that the part's task is over, and landed in no arm. */
+  note({ task, reason }: ExperimentPart, journey: Journey | undefined, isLost: boolean): void {
     this.#unfit = journey ? [] : [...this.#unfit, reason ?? ""];
     if (journey?.phase === "landed") this.#failed.clear();
-    if (journey?.phase === "parked") this.#failed.set(task, journey);
+    if (journey?.phase === "parked" && isLost) this.#failed.set(task, journey);
   }
 
   get reason(): string | undefined {
-    const streak =
-      this.#unfit.length >= STREAK_LENGTH
-        ? `${this.#unfit.length} tasks in a row could not begin. ${this.#unfit.at(-1)}`
-        : failingStreakReason([...this.#failed.values()]);
-    return streak && `${streak} Those failures stay in this experiment; --new starts one without them.`;
+    return this.#unfit.length >= STREAK_LENGTH
+      ? `${this.#unfit.length} tasks in a row could not begin. ${this.#unfit.at(-1)} ${STREAK_FIX}`
+      : failingStreakReason([...this.#failed.values()], STREAK_FIX);
   }
 }

@@ -2,6 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { findProcess } from "../../src/system/process/table.ts";
+import { slowTest } from "../support/full.ts";
 import { Project } from "../support/project.ts";
 
 /** All of the user's that an experiment could disturb. */
@@ -245,4 +246,21 @@ test("no arm gets what another added to set-up's files, and more tasks are added
   for (const { commit } of result.trials)
     expect(project.git("ls-tree", commit)).not.toContain("left-by-tests");
   expect((await project.json(...command, "two,")).id).toBe("2");
+});
+
+slowTest("an arm that always fails is a result, and pauses nothing", async () => {
+  const project = new Project({
+    tasks: ["One", "Two", "Three", "Four"],
+    config: { steps: { build: {}, land: {} } },
+    agent: async ({ task, model, mark, until }) => {
+      if (model === "idle") return {};
+      // Three tasks meet an idle arm first, and none lands until all have come to this one.
+      mark(task);
+      for (const each of ["one", "two", "three", "four"]) await until(each);
+    },
+  });
+
+  const result = await project.json("experiment", "--vary", "build.model=busy,idle,idle,idle", "--jobs", "4");
+
+  expect([result.end, ...result.arms.map(({ pass_rate }) => pass_rate)]).toEqual(["done", 1, 0, 0, 0]);
 });

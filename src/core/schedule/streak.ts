@@ -14,12 +14,15 @@ export function countsInStreak({ phase, parking }: EndedJourney): boolean {
 }
 
 /** The reason to pause the run, if its last tasks all failed the same way. `ended` is oldest first. */
-export function failingStreakReason(ended: readonly EndedJourney[]): string | undefined {
+export function failingStreakReason(
+  ended: readonly EndedJourney[],
+  fix = "Fix the cause, then `lineage retry --all`, and run again.",
+): string | undefined {
   const last = ended.filter(countsInStreak).slice(-STREAK_LENGTH);
   const signatures = new Set(last.map(failureSignatureOf));
   if (last.length < STREAK_LENGTH || signatures.size > 1 || signatures.has(undefined)) return undefined;
   const reason = oneLine(last.at(-1)?.parking?.reason ?? "", 300);
-  return `${STREAK_LENGTH} tasks in a row failed the same way, so the run is paused: ${reason} Fix the cause, then \`lineage retry --all\`, and run again.`;
+  return `${STREAK_LENGTH} tasks in a row failed the same way, so the run is paused: ${reason} ${fix}`;
 }
 
 /** Why the task parked, with what always varies blanked out: its title, ids, counts and times. */
