@@ -2,7 +2,7 @@
 import { capitalised, code, page, table } from "./markdown.mjs";
 
 const INTRODUCTION =
-  "`lineage COMMAND --help` shows the same. [Running](running.md#output-and-exit-codes) has the exit codes, and what `--json` prints.";
+  "This page lists every command with its flags, as `lineage COMMAND --help` does. [Running](running.md#output-and-exit-codes) has the exit codes and what `--json` prints, and the [glossary](../concepts/glossary.md) explains Lineage's own words.";
 
 export function commandsPage(program) {
   const help = program.createHelp();

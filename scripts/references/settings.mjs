@@ -2,8 +2,8 @@
 import { code, page, table } from "./markdown.mjs";
 
 const INTRODUCTION = [
-  "Every setting of `lineage.yaml`. [Configuration](configuration.md) says how the file is read, and where each topic is explained.",
-  "`a.b` is `b` inside `a`, and `NAME` is a name of your own. A duration needs its unit: `90s`, `45m`, `1h30m`.",
+  "This page lists every setting of `lineage.yaml`. [Configuration](configuration.md) says how the file is read, and the [glossary](../concepts/glossary.md) explains Lineage's own words.",
+  "In the tables, `sandbox.write` means the key `write` inside `sandbox`, and `NAME` stands for a name of your own. A duration needs its unit: `90s`, `45m`, `1h30m`.",
 ].join("\n\n");
 const HEADINGS = ["Setting", "Type", "Default", "Meaning"];
 const WORDS = { string: "text", integer: "whole number", number: "number", boolean: "true or false" };
@@ -23,13 +23,13 @@ export function settingsPage(schema, stepKinds, settingNamesOf) {
     "## Top level",
     table(HEADINGS, top.map(cellsOf)),
     "## A step",
-    "These go under `steps.NAME`. [The line](line.md) explains the kinds.",
+    "A step's settings go under `steps.NAME`. The last column says which kinds of step take each setting, and [The line](line.md) explains the kinds.",
     table(
       [...HEADINGS, "Kinds"],
       rowsOf(step).map((row) => [...cellsOf(row), kindsOf(row.path)]),
     ),
     "## An agent",
-    "These go under `agents.NAME`, beside `type`. [Agents](agents.md) explains each type.",
+    "An agent's settings go under `agents.NAME`, beside `type`. [Agents](agents.md) explains each type.",
     ...formsOf(agents.additionalProperties).flatMap((agent) => [
       `### ${code(`type: ${agent.properties.type.const}`)}`,
       table(

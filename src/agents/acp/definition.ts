@@ -13,7 +13,7 @@ export const acp: AgentDefinition<AcpSettings> = {
       key: "permission_mode",
       choices: ["acceptEdits", "bypassPermissions"],
       default: "acceptEdits",
-      help: "How its requests are answered in steps that edit. Bypass permissions only inside a sandbox",
+      help: "How the agent's requests for permission are answered in steps that edit. Bypass permissions only inside a sandbox",
     },
   },
   createAdapter: async (settings, root) => (await import("./adapter.ts")).createAcpAdapter(settings, root),

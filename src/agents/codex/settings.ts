@@ -15,7 +15,7 @@ export const CODEX_OPTIONS: AgentOptions<CodexSettings> = {
   },
   network: {
     default: true,
-    help: "Whether steps that edit may open sockets, to any host, which tests need even for loopback",
+    help: "Whether steps that edit may use the network, to any host. Tests need this even to reach localhost",
   },
 };
 

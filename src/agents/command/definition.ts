@@ -7,9 +7,12 @@ export const command: AgentDefinition<CommandSettings> = {
   options: {
     sessions: {
       default: false,
-      help: "Whether it can resume and fork, by LINEAGE_SESSION and LINEAGE_START",
+      help: "Whether the program can resume and fork its sessions, as the variables LINEAGE_SESSION and LINEAGE_START ask it to",
     },
-    reports: { default: true, help: "false takes exit code 0 on a build as `done`" },
+    reports: {
+      default: true,
+      help: "Whether the program writes a report. With false, exit code 0 in a build step counts as done",
+    },
   },
   createAdapter: async (settings, root) =>
     (await import("./adapter.ts")).createCommandAdapter(settings, root),

@@ -26,13 +26,15 @@ const GROUPS = [
 ];
 
 export function buildProgram(onExit: (code: ExitCode) => void): LineageCommand {
-  const program = new LineageCommand("lineage")
-    .description(
-      "Runs your own coding agents over a backlog: one task a session, and a clean exit that is proved.",
-    )
+  const program: LineageCommand = new LineageCommand("lineage")
+    .description("Runs coding agents over your list of tasks, tests their work, and commits it")
     .version(readVersion(), "-V, --version", "show the version")
     .helpOption("-h, --help", "show this help")
-    .addHelpText("after", "\n`lineage COMMAND --help` gives its flags and more examples.")
+    .addHelpText("after", () =>
+      program.describesAll
+        ? "\n`lineage COMMAND --help` explains one command, with its flags and examples."
+        : "",
+    )
     .showHelpAfterError("Add --help for usage.")
     .exitOverride();
 
@@ -44,7 +46,14 @@ export function buildProgram(onExit: (code: ExitCode) => void): LineageCommand {
   // Commander's own `help` command cannot be hidden, and would sit in the last group.
   program
     .command("help [command]", { hidden: true })
-    .action((name?: string) => (program.commands.find((each) => each.name() === name) ?? program).help());
+    .option("--all", "describe every command")
+    .action((name: string | undefined, { all = false }: { all?: boolean }) => {
+      program.describesAll = all;
+      const command = name === undefined ? program : program.commands.find((each) => each.name() === name);
+      // `help()` would exit with `process.exitCode`, which is 1 until the program has ended.
+      if (command) command.outputHelp();
+      else program.help({ error: true });
+    });
   return program.helpCommand(false);
 }
 

@@ -22,7 +22,7 @@ type AgentEntry = { type: AgentType } & Record<string, unknown>;
 const env = z
   .record(z.string(), z.preprocess(String, z.string()))
   .default({})
-  .describe("Variables to add to its environment");
+  .describe("Variables to add to the agent's environment");
 
 function optionsOf(type: AgentType): [name: string, option: AgentOption][] {
   return Object.entries(definitionOf(type).options);

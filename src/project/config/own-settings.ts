@@ -34,12 +34,14 @@ const MAX_APPROACHES = 8;
 
 export const retest = flag
   .optional()
-  .describe("false skips testing the landing commit when the base has not moved. Default: true");
+  .describe(
+    "false skips the second test run, on a task's final commit, when the base branch has not moved since the first. Default: true",
+  );
 
 export const via = choice(VIAS)
   .optional()
   .describe(
-    "How work reaches the base: at once, on a branch for you to merge, or in a pull request. Default: merge",
+    "How finished work reaches the base branch: `merge` commits it at once, `branch` leaves it on a branch for you to merge, and `pr` opens a pull request. Default: merge",
   );
 
 const approach = z.union(
@@ -48,8 +50,10 @@ const approach = z.union(
     z.strictObject({
       name: text
         .optional()
-        .describe("What its branch and the log call it. Default: its key, or its place in the list"),
-      prompt: text.describe("What sets this approach apart"),
+        .describe(
+          "The approach's name, in its branch and in the work log. Default: its key, or its place in the list",
+        ),
+      prompt: text.describe("The instruction that sets this approach apart"),
       agent: text.optional().describe("The agent for this approach. Default: the step's"),
       model: text.optional().describe("The model for this approach. Default: the step's"),
       effort: text.optional().describe("The effort for this approach. Default: the step's"),
@@ -67,11 +71,11 @@ export const OWN_SETTINGS: { [Kind in keyof OwnSettings]: SettingsReader<OwnSett
           "Expected a list of approaches, or approaches by name",
         )
         .optional()
-        .describe("Two or more ways to do the task"),
+        .describe("Two to eight ways to do the task, which are built at the same time"),
       score: text
         .optional()
         .describe(
-          "A command whose last number ranks an approach. Default: of those that pass, the first listed wins",
+          "A command that scores each approach. The last number that it prints is the score. Default: of those that pass, the first listed wins",
         ),
       prefer: choice(["highest", "lowest"]).optional().describe("Which score wins. Default: highest"),
     },
@@ -83,7 +87,7 @@ export const OWN_SETTINGS: { [Kind in keyof OwnSettings]: SettingsReader<OwnSett
   ),
   check: reader(
     {
-      run: text.optional().describe("A command, or the name of one under `checks`"),
+      run: text.optional().describe("The command that must succeed, or the name of one under `checks`"),
     },
     ({ run }, { name, config, complain }) => {
       if (run === undefined) complain([], `Check "${name}" has no command.`, "Add `run: <command>`.");
@@ -93,9 +97,9 @@ export const OWN_SETTINGS: { [Kind in keyof OwnSettings]: SettingsReader<OwnSett
   ),
   land: reader(
     {
-      via: via.describe("How work reaches the base. Default: the top-level one"),
+      via: via.describe("How finished work reaches the base branch. Default: the top-level one"),
       retest: retest.describe(
-        "Whether to test a landing commit whose base has not moved. Default: the top-level one",
+        "Whether to test a task's final commit again when the base branch has not moved. Default: the top-level one",
       ),
     },
     (written, { config }) => ({

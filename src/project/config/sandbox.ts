@@ -24,7 +24,7 @@ export const sandboxSchema = z
   .union([flag, lists], "Expected true, or { write, read, hide, network }")
   .optional()
   .describe(
-    "true confines agents, and every command that may run their code. Inside, an agent may run anything",
+    "true has the operating system limit what agents, and every command that may run their code, can read and write. Inside the sandbox, an agent may run any command",
   );
 
 const HOST = /^(?:(?:\*\.)?[a-z\d_-]+(?:\.[a-z\d_-]+)*|\[[\da-f:]+\])(?::\d+)?$/i;

@@ -16,7 +16,7 @@ export const CONFIG_FILE = "lineage.yaml";
 const issues = z
   .strictObject({
     label: texts.optional().describe("A label, or several that an issue must all have"),
-    assignee: text.optional().describe('A login, or "@me"'),
+    assignee: text.optional().describe('The login that an issue must be assigned to, or "@me"'),
   })
   .refine(
     ({ label = [], assignee: login }) => label.length > 0 || login !== undefined,
@@ -29,17 +29,19 @@ const tracker = z
     gitlab: issues.optional().describe("Which of GitLab's open issues are tasks"),
     command: text
       .optional()
-      .describe("A command that lists any other tracker's tasks, and hears how they end"),
+      .describe("A command that lists the tasks of any other tracker, and is told how each task ends"),
   })
   .refine((given) => Object.keys(given).length === 1, "Give one of `github`, `gitlab` and `command`");
 
 const feedback = z.strictObject({
   rounds: positiveWhole
     .default(USUAL_FEEDBACK.rounds)
-    .describe("How often a pull request may send its task back, before the task parks"),
+    .describe("How many times the agent may be asked to fix one pull request before the task is parked"),
   trust: texts
     .default([])
-    .describe("Logins of bots, and of others without write access, whose comments count"),
+    .describe(
+      "Logins of bots, and of people without write access, whose comments are also passed to the agent",
+    ),
 });
 
 const price = z.strictObject({
@@ -55,17 +57,19 @@ const price = z.strictObject({
 export const configSchema = z.strictObject({
   version: positiveWhole
     .optional()
-    .describe("The version of this format. A newer one is refused. Default: 1"),
+    .describe(
+      "The version of this file's format. Lineage refuses a version that is newer than it knows. Default: 1",
+    ),
   backlog: z
     .union([text, tracker], "Expected a file, a folder, or one of { github }, { gitlab } and { command }")
     .optional()
     .describe(
-      "The file or folder that lists the tasks, or the tracker that does. Without it, only `lineage run TEXT` has work",
+      "The file or folder that lists the tasks, or the tracker that does. Without a backlog, give `lineage run` one task as text",
     ),
   read_as: text
     .optional()
     .describe(
-      "What a task is, in a backlog that can be read in several ways: boxes, headings, rows, file, or a Task Master tag. `lineage tasks` lists the ways",
+      "What counts as a task, in a backlog that can be read in several ways: boxes, headings, rows, file, or a Task Master tag. `lineage tasks` lists the ways",
     ),
   test: text.describe(
     "The command that runs the tests. With `none` nothing is tested, and every result says so",
@@ -73,32 +77,40 @@ export const configSchema = z.strictObject({
   proof: choice(PROOF_MODES)
     .default("report")
     .describe(
-      "What follows when the tests do not prove a change: `require` sends it back to the builder, and `report` only tells the reviewer and the log",
+      "What happens when no new test fails without a change, or an old test was broken or removed. `require` sends the work back to the agent, to fix or explain. `report` only tells the reviewer and the work log. `off` does not look",
     ),
   results: texts
     .default([])
-    .describe("Globs of the JUnit, TRX or TAP files that `test` writes, for a runner that is not recognised"),
+    .describe(
+      "Globs of the JUnit, TRX or TAP files that `test` writes, for a test runner that Lineage does not recognise",
+    ),
   known_failures: flag
     .default(false)
-    .describe("true lets a run go on with the tests that fail on the base. Any other failure still counts"),
+    .describe(
+      "true lets a run go on although some tests already fail on the base branch. Any other failure still counts",
+    ),
   setup: text
     .optional()
     .describe(
-      "Runs in the agent's clone before a task, and in the clean checkout before the tests. It must exit",
+      "A command that prepares a new checkout, such as `npm ci`. It runs in the agent's clone before a task, and in the clean checkout before the tests, and must exit",
     ),
-  start: text.optional().describe("An app that stays in the foreground while a task is worked and tested"),
+  start: text
+    .optional()
+    .describe("A command that starts your app and stays in the foreground while a task is worked and tested"),
   ready: text.optional().describe("A command that succeeds once the app under `start` is up"),
-  copy: texts.default([]).describe("Ignored files to bring into each clone, such as .env"),
+  copy: texts
+    .default([])
+    .describe("Files that git ignores and that are copied from your checkout into each clone, such as .env"),
   timeout: duration
     .optional()
     .describe(
-      "The limit for each of the project's commands, an agent's command and a git hook. Default: 30m",
+      "The time limit for each command: `test`, `setup`, a check, a git hook, or a command that an agent runs. Default: 30m",
     ),
   sandbox: sandboxSchema,
   wrap: argumentList
     .optional()
     .describe(
-      "Your own prefix in place of `sandbox`, such as a container, for agents and for every command that may run their code",
+      "A command prefix, such as `docker run …`, that confines agents and every command that may run their code. Use it instead of `sandbox`",
     ),
   notify: text.optional().describe("A command that is run when a person is needed, and when a run ends"),
   agent: text
@@ -107,38 +119,55 @@ export const configSchema = z.strictObject({
       "The agent for steps that name none. Default: claude, or the only one under `agents` if no step names it",
     ),
   fallback,
-  agents: z.record(z.string(), agentSchema).default({}).describe("Agents by name"),
-  allow: texts.default([]).describe("Further commands or tools for every agent but a cold one"),
-  base: text.optional().describe("The branch that tasks land on. Default: the one checked out"),
+  agents: z
+    .record(z.string(), agentSchema)
+    .default({})
+    .describe("Your own agent definitions, by name. claude, codex, opencode and gemini need none"),
+  allow: texts
+    .default([])
+    .describe(
+      "Further commands or tools that agents may use when there is no sandbox. A read-only `cold` session, such as the reviewer's, does not get them",
+    ),
+  base: text
+    .optional()
+    .describe("The branch that finished tasks are committed to. Default: the one checked out"),
   log: choice(LOG_PLACES)
     .default("base")
     .describe(
-      "Where new entries and the summary go: `base` puts them in the tasks' commits, and `branch` on the branch lineage/log",
+      "Where the work log's handoff notes and their summary go: `base` puts them in each task's commit, and `branch` on the branch lineage/log",
     ),
-  notes: text.default("progress.md").describe("The file that holds the summary block"),
+  notes: text
+    .default("progress.md")
+    .describe("The Markdown file in which Lineage keeps its summary of the work log"),
   // Only checked here. A hook reads it for itself, so it is no part of `Config`, or of the hash that is trusted.
   hooks: choice(HOOK_LEVELS)
     .default(USUAL_HOOK_LEVEL)
     .describe(
-      "When the hooks ask for a handoff: `ask` once for a sizeable piece of work, `strict` after every turn that edits, and `quiet` never. `off` turns them off. LINEAGE_HOOKS and `git config lineage.hooks` outrank it",
+      "When the hooks that `lineage install` adds ask your own session for a handoff note: `ask` once for a sizeable piece of work, `strict` after every turn that edits, and `quiet` never. `off` turns the hooks off. LINEAGE_HOOKS and `git config lineage.hooks` override this setting",
     ),
   commit_message: text
     .optional()
     .describe(
-      "A Liquid template of `subject`, `body`, `proof`, `agent`, `task.id`, `task.title`, `task.subject` (the title as commitlint wants it) and `task.description`. Default: the repository's convention",
+      "A Liquid template for each task's commit message. It can use `subject`, `body`, `proof`, `agent`, `task.id`, `task.title`, `task.subject` (the title as commitlint wants it) and `task.description`. Default: the repository's convention",
     ),
   checks: z
     .record(z.string(), text)
     .default({})
-    .describe("Commands by name: the only ones that a report may name"),
+    .describe(
+      "Named commands that Lineage runs to learn whether something is true, such as whether a deployment has happened. Tasks and handoffs refer to a check by its name",
+    ),
   protect: texts.default([]).describe("Files, folders and globs that no agent may change"),
   exempt: texts
     .default([])
-    .describe("Paths that may be large, or hold what looks like a secret or a conflict marker"),
+    .describe(
+      "Paths that an agent may commit although they are very large, or hold what looks like a secret or a conflict marker",
+    ),
   max_age: maxAge,
   retest,
   via,
-  push: flag.default(false).describe("true pushes each branch of `via: branch`. `via: pr` always pushes"),
+  push: flag
+    .default(false)
+    .describe("With `via: branch`, true pushes each task's branch. `via: pr` always pushes"),
   remote: text.default("origin").describe("The remote that tasks' branches are pushed to"),
   host: choice(HOST_NAMES)
     .optional()
@@ -149,19 +178,21 @@ export const configSchema = z.strictObject({
     .union([flag, feedback], "Expected true, false, or { rounds, trust }")
     .optional()
     .describe(
-      "true sends a pull request's red checks and reviews back to the builder, and lets Lineage comment on the host. Default: only with `run --watch`",
+      "true sends a pull request's failed checks and review comments back to the agent, and lets Lineage post the replies. Default: only with `run --watch`",
     ),
   prices: z
     .record(z.string(), price)
     .default({})
-    .describe("Dollars for a million tokens, by model. They outrank the built-in table"),
+    .describe("Dollars for a million tokens, by model. These prices override the built-in table"),
   extra_usage: flag
     .default(false)
     .describe("true lets agents go on with paid extra usage at a subscription's limit, instead of waiting"),
   steps: z
     .record(z.string(), stepSchema.nullable())
     .optional()
-    .describe("The line. Default: build, review, land"),
+    .describe(
+      "The steps that every task passes through, by name and in order. Together they are called the line. Default: build, review, land",
+    ),
 });
 
 export type RawConfig = z.output<typeof configSchema>;

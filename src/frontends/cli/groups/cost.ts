@@ -13,34 +13,43 @@ import {
 import type { LineageCommand } from "../help.ts";
 
 export function addCostCommands(program: LineageCommand, lazily: LazyAction): void {
-  program.group("See what memory costs:", "lineage audit --since 7d");
+  program.group("Spend less:", "lineage audit --since 7d");
   program
     .command("audit")
-    .summary("what your sessions cost, and what would save most")
-    .description("what your agent's sessions cost, and what would save most; spends no tokens")
+    .summary("show what your sessions cost, and how to spend less")
+    .description(
+      "read the transcripts of your Claude Code and Codex sessions, and show what they cost and which change would save most. This spends no tokens",
+    )
     .argument("[path...]", "transcripts, or folders of them (default: this project's)")
-    .option("--all", "every project's sessions")
-    .option("--since <when>", "a duration such as 7d, or a date such as 2026-01-31")
+    .option("--all", "read every project's sessions")
+    .option(
+      "--since <when>",
+      "read only the sessions since a date such as 2026-01-31, or within a duration such as 7d",
+    )
     .option("--top <n>", "list this many sessions", parseCount, 10)
-    .addOption(new Option("--csv", "print one row a session").conflicts("json"))
+    .addOption(new Option("--csv", "print CSV, with one row for each session").conflicts("json"))
     .option(...JSON_FLAG)
     .example("lineage audit", "This project's sessions")
     .example("lineage audit --all --since 7d", "Every project's, for the last week")
     .action(lazily(async () => (await import("../commands/audit.ts")).audit));
   addSessionOptions(program.command("advise"))
-    .summary("resume a session or start anew, and why")
-    .description("resume a session or start anew, and why; spends no tokens")
+    .summary("say whether to resume a session or start a new one")
+    .description(
+      "say whether to resume an agent's session or to start a new one, and why. This spends no tokens",
+    )
     .option("--dry-run", "save nothing to the work log")
     .option(...JSON_FLAG)
-    .example("lineage advise", "About the last session here")
+    .example("lineage advise", "Get advice on the last session in this folder")
     .example(
       'lineage advise --refuted "The cache causes the timeout"',
-      "When something that it believes has proved wrong",
+      "When something that the session believes has proved wrong",
     )
     .action(lazily(async () => (await import("../commands/advise.ts")).advise));
   addSessionOptions(program.command("continue"))
-    .summary("open your agent as advised")
-    .description("open your agent as advised: resumed, or new with a brief; flags after -- go to the agent")
+    .summary("open your agent, resumed or new, as advised")
+    .description(
+      "open your agent as `lineage advise` recommends: resume the session, or start a new one from a brief, which is a short account of the work so far. Flags after -- go to the agent",
+    )
     // As a declared argument, the agent's flags would widen every line of the program's help.
     .usage("[options] [session] [-- flags...]")
     .allowExcessArguments()
@@ -52,12 +61,19 @@ export function addCostCommands(program: LineageCommand, lazily: LazyAction): vo
         "ask",
       ]),
     )
-    .option("--agent <name>", "start anew in this agent: claude, codex or a name under `agents`", onlyOnce)
-    .option("--brief", "start anew, whatever the advice")
-    .option("--ask", "start anew, and have a throwaway fork write the brief, which spends money")
+    .option(
+      "--agent <agent>",
+      "start a new session in this agent: claude, codex or a name under `agents` in lineage.yaml",
+      onlyOnce,
+    )
+    .option("--brief", "start a new session from a brief, whatever the advice")
+    .option(
+      "--ask",
+      "start a new session, from a brief that a copy of the old session writes; this spends money",
+    )
     .option("--print", "show the command and the brief, and open nothing")
-    .option("--dry-run", "as --print, and spend and save nothing")
-    .option("--json", "as --print, in one JSON object")
+    .option("--dry-run", "like --print, and also spend nothing and save nothing")
+    .option("--json", "like --print, in one JSON object")
     .example("lineage continue", "Carry on from the last session here")
     .example("lineage continue --brief --print", "Only show the brief that a new session would get")
     .example("lineage continue --fork -- --permission-mode plan", "Try something in a copy of the session")
@@ -65,31 +81,49 @@ export function addCostCommands(program: LineageCommand, lazily: LazyAction): vo
     .action(lazily(async () => (await import("../commands/continue.ts")).continueSession));
   program
     .command("experiment")
-    .summary("test one step setting against another")
-    .description("test one step setting against another on scratch branches; this spends money")
-    .argument("[id]", "without --ask or --vary, the report to show (default: the newest)")
+    .summary("compare settings, such as two models, on your tasks")
+    .description(
+      "run the same tasks with different values of one setting, on scratch branches, and compare cost and results. This spends money",
+    )
+    .argument("[id]", "without --ask or --vary, the experiment whose report to show (default: the newest)")
     .addOption(
-      new Option("--ask [question]", "a ready question, such as resume; with none, list them")
+      new Option(
+        "--ask [question]",
+        "run a ready-made comparison, such as resume or model; with no value, list them",
+      )
         .argParser(onlyOnce)
         .preset("")
         .conflicts("vary"),
     )
-    .option("--vary <step.setting=a,b>", "the setting, and its value in each arm", onlyOnce)
+    .option("--vary <step.setting=a,b>", "the setting to vary, and the values to compare", onlyOnce)
     .addOption(
-      new Option("--history [commits]", "use past tasks from this many commits, judged by their own tests")
+      new Option(
+        "--history [commits]",
+        "take the tasks from this many past commits, and judge each result by that commit's tests",
+      )
         .argParser(parseCount)
         .preset("300")
         .conflicts("judge"),
     )
-    .option("--close-network", "with --history, let trials reach only the model and the package registry")
+    .option("--close-network", "with --history, let the agents reach only the model and the package registry")
     .option("--jobs <n>", "work this many tasks at once", parseCount)
-    .option("--tasks <n|ids>", "the first n, or ids with commas (default: all that can start now)")
+    .option(
+      "--tasks <n|ids>",
+      "use the first n tasks, or these ids, separated by commas (default: all that can start now)",
+    )
     .option("--repeat <n>", "run each task this many times", parseCount)
-    .option("--judge <command>", "tests that no agent sees, which a landed result must pass")
+    .option(
+      "--judge <command>",
+      "a command that runs tests that no agent sees, which a result must pass to count as a success",
+    )
     .option("--budget <usd>", "pause when this command has spent this many dollars", parseDollars)
     .option("--budget-tokens <n>", "pause when this command has used this many tokens", parseTokens)
-    .option("--margin <share>", "the loss in pass rate that is acceptable (default: 0.1)", parseShare)
-    .option("--seed <n>", "fix the random order of the arms", parseCount)
+    .option(
+      "--margin <share>",
+      "how much lower a pass rate you would accept from the cheaper setting (default: 0.1)",
+      parseShare,
+    )
+    .option("--seed <n>", "the seed for the random order in which the values are tried", parseCount)
     .option("--new", "start again, and do not carry on an earlier experiment")
     .option("--dry-run", "show what would run and roughly cost, and spend nothing")
     .addOption(
@@ -99,9 +133,12 @@ export function addCostCommands(program: LineageCommand, lazily: LazyAction): vo
     .option(...JSON_FLAG)
     .example(
       "lineage experiment --history 300 --ask resume --dry-run",
-      "See what your own history could settle, and its cost",
+      "See what an experiment on your past commits could show, and its cost",
     )
-    .example("lineage experiment --vary build.model=sonnet,opus --budget 20", "Run it, and pause at $20")
+    .example(
+      "lineage experiment --vary build.model=sonnet,opus --budget 20",
+      "Compare two models, and pause at $20",
+    )
     .example("lineage experiment", "Show the newest report again")
     .action(lazily(async () => (await import("../commands/experiment.ts")).runOrShowExperiment));
 }
@@ -111,7 +148,14 @@ function addSessionOptions(command: LineageCommand): LineageCommand {
   const correction = (flags: string, description: string): Option =>
     new Option(flags, `${description}; saved to the work log (repeatable)`).argParser(collect).preset("");
   return command
-    .argument("[session]", "an id, its start, or a transcript's path (default: the last one here)")
-    .addOption(correction("--refuted [claim]", "something that it believes has proved wrong"))
-    .addOption(correction("--reversed [decision]", "a decision that it follows has been reversed"));
+    .argument(
+      "[session]",
+      "a session's id, the start of its id, or a transcript's path (default: the last session in this folder)",
+    )
+    .addOption(
+      correction("--refuted [claim]", "something that the session believes, and that has proved wrong"),
+    )
+    .addOption(
+      correction("--reversed [decision]", "a decision that the session follows, and that has been reversed"),
+    );
 }

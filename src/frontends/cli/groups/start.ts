@@ -17,16 +17,18 @@ export function addStartCommands(program: LineageCommand, lazily: LazyAction): v
   program
     .command("init")
     .summary("write lineage.yaml for this repository")
-    .description("write lineage.yaml from what is found in this repository")
-    .option("--test <command>", "the test command, or none")
+    .description(
+      "find this repository's test command and its backlog (the list of tasks), and write them to lineage.yaml",
+    )
+    .option("--test <command>", "the command that runs the tests, or `none`")
     .option("--lint", "make the project's lint and type check part of the test command")
     .option("--backlog <file>", "the file that lists the tasks")
-    .option("--setup <command>", "the command that prepares a new checkout, or none")
-    .option("--agent <name>", "claude, codex, opencode or gemini (default: the first of them on PATH)")
+    .option("--setup <command>", "the command that prepares a new checkout, such as `npm ci`, or `none`")
+    .option("--agent <agent>", "claude, codex, opencode or gemini (default: the first of them on PATH)")
     .addOption(
       new Option(
         "--log <place>",
-        "where the work log goes: in the tasks' commits, or on lineage/log",
+        "where to keep the work log, which has the handoff notes: `base` puts them in each task's commit, and `branch` on the branch lineage/log",
       ).choices(LOG_PLACES),
     )
     .option("-y, --yes", "ask nothing, even on a terminal")
@@ -37,8 +39,10 @@ export function addStartCommands(program: LineageCommand, lazily: LazyAction): v
     .action(lazily(async () => (await import("../commands/init.ts")).init));
   program
     .command("doctor")
-    .summary("try git, the tests and your agents, and spend nothing")
-    .description("try the configuration, git, the tests and each agent, and spend no tokens")
+    .summary("check git, the tests and your agents, at no cost")
+    .description(
+      "check that lineage.yaml, git, the tests and each agent are ready for a run. This spends no tokens",
+    )
     .option(...JSON_FLAG)
     .example("lineage doctor", "Find what would stop a run, before it costs anything")
     .action(lazily(async () => (await import("../commands/doctor.ts")).runDoctor));
