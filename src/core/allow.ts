@@ -79,7 +79,7 @@ export function denialAdvice(
     paths.length > 0 &&
       `Claude Code protects ${listed(paths)} whatever is allowed: make that change yourself, or set \`sandbox: true\`.`,
     line &&
-      `No entry for one command lets \`${oneLine(line, 60)}\` through: set \`sandbox: true\`, or allow Claude Code \`Bash\`, which is every command.`,
+      `Listing single commands under \`allow\` cannot permit \`${oneLine(line, 60)}\`: set \`sandbox: true\`, or allow Claude Code \`Bash\`, which is every command.`,
     entries.length > 0 &&
       (allow
         ? `To allow what it asked for, set in lineage.yaml: allow: [${written([...new Set([...allow, ...entries])])}]`

@@ -76,7 +76,7 @@ export function decisionEffectOf(
       if (decision.type === "answered" && !journey && state !== "parked")
         return refused(
           "and has not begun",
-          "Write under the task in the backlog, which its first session will read.",
+          "Add your text under the task in the backlog, where the agent will read it.",
         );
       if (decision.type === "submitted" && !(state === "parked" || isTaken || approvable))
         return refused("and is not yours to submit", "Take it over first, with `lineage take`.");

@@ -37,7 +37,7 @@ function requireOwner(statuses: readonly TaskStatus[], owner: string): void {
   const known = [...new Set(statuses.flatMap(({ task }) => task.owners ?? []))];
   throw new InputError({
     cause: `No task that was asked for has the owner "${owner}".`,
-    fix: known.length > 0 ? suggest(owner, known) : "None of them has an owner. Ask for no owner.",
+    fix: known.length > 0 ? suggest(owner, known) : "None of them has an owner, so leave the owner out.",
   });
 }
 
@@ -75,7 +75,7 @@ export function scopeOf(
     config.complaint(
       [],
       "There is no `backlog`, so there is nothing to run.",
-      'Add `backlog: <file>`, or give one task as text: lineage run "Add a login page"',
+      'Add `backlog: <file>` to lineage.yaml, or give one task as text: lineage run "Add a login page"',
     ),
   );
 }

@@ -105,7 +105,7 @@ function faultOf(error: unknown): Diagnosis {
 async function diagnoseConfig({ backlog, config: { line } }: Workspace): Promise<Diagnosis> {
   const tasks =
     backlog === null ? "no backlog" : `${count((await backlog.list()).length, "task")} in ${backlog.name}`;
-  return { ok: true, detail: `${tasks}; the line is ${line.map(({ name }) => name).join(", ")}` };
+  return { ok: true, detail: `${tasks}; the steps are ${line.map(({ name }) => name).join(", ")}` };
 }
 
 async function diagnoseGit(workspace: Workspace): Promise<Diagnosis> {
@@ -164,7 +164,7 @@ function diagnoseInstall({ repository }: Workspace): Diagnosis | null {
 async function diagnoseMark({ repository }: Workspace): Promise<Diagnosis | null> {
   const mark = await findMissingMark(repository);
   if (mark === null) return null;
-  const detail = `shown in full in every pull request. Recommended: add \`${mark}\` to ${ATTRIBUTES_FILE}`;
+  const detail = `the work log's files are shown in full in every pull request. Recommended: add \`${mark}\` to ${ATTRIBUTES_FILE}`;
   return { ok: true, detail };
 }
 
@@ -181,8 +181,8 @@ async function diagnoseLogBranch(workspace: Workspace): Promise<Diagnosis> {
 
 async function diagnoseWrap(workspace: Workspace): Promise<Diagnosis> {
   const detail = (await tryWrap(workspace))?.gitWritable
-    ? "commands run under it, and can write git's settings, which is a way out of it. Make $LINEAGE_GIT_DIR read-only"
-    : "commands run under it, and cannot write git's settings";
+    ? "commands run under the prefix, but can write git's settings, which lets them escape. Make $LINEAGE_GIT_DIR read-only"
+    : "commands run under the prefix, and cannot write git's settings";
   return { ok: true, detail };
 }
 
@@ -241,7 +241,7 @@ async function diagnoseAgent(settings: AgentSettings, root: string): Promise<Age
 
 function describeAbilities({ resume, fork, move }: Abilities): string {
   const can = [resume && "resumes", fork && "forks"].filter(Boolean).join(" and ");
-  if (!can) return "keeps no session, so it gets briefs";
+  if (!can) return "cannot resume a session, so each new one gets a brief of the work so far";
   return move ? can : `${can}, in the same clone only`;
 }
 

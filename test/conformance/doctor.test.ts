@@ -37,7 +37,7 @@ test("doctor names every fault at once, each with its next step", async () => {
   const { stdout } = await project.exits(1, "doctor");
 
   expect(stdout).toMatch(/✓ configuration +1 task in TODO.md/);
-  expect(stdout).toMatch(/✗ tests .*The clone may be the cause.*\.env/s);
+  expect(stdout).toMatch(/✗ tests .*a fresh clone, which may be the cause.*\.env/s);
   expect(stdout).toMatch(/✗ agent gemini +Gemini CLI was not found.*\n.*npm install -g @google\/gemini-cli/);
   expect(stdout).toMatch(/✗ agent out +The agent is not logged in/);
   expect(stdout).toMatch(/✗ agent mute .*without opening a session.*\n.*ACP mode/);

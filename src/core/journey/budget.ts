@@ -36,14 +36,14 @@ export function wrapUpBudget(budget: Budget): Budget {
 export function describeLimit(limit: Limit, budget: Budget): string {
   switch (limit) {
     case "time":
-      return `The visit timed out: its time budget is ${formatSeconds(budget.seconds)}`;
+      return `The step timed out: its time budget is ${formatSeconds(budget.seconds)} (budget.time)`;
     case "idle":
-      return `The agent timed out, silent for its idle budget of ${formatSeconds(budget.idleSeconds)}`;
+      return `The agent timed out, silent for its idle budget of ${formatSeconds(budget.idleSeconds)} (budget.idle)`;
     case "turns":
-      return `The visit spent its budget of ${count(budget.turns ?? 0, "turn")}`;
+      return `The step spent its budget of ${count(budget.turns ?? 0, "turn")} (budget.turns)`;
     case "usd":
-      return `The visit spent its budget of ${formatUsd(budget.usd ?? 0)}`;
+      return `The step spent its budget of ${formatUsd(budget.usd ?? 0)} (budget.usd)`;
     case "context":
-      return `The context reached its budget of ${formatTokens(budget.contextTokens ?? 0)} tokens`;
+      return `The context reached its budget of ${formatTokens(budget.contextTokens ?? 0)} tokens (budget.context)`;
   }
 }

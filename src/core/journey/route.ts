@@ -63,7 +63,7 @@ function limitOnVisits(journey: Journey, step: Step): Limit | undefined {
   if (step.maxVisits === null || rounds < step.maxVisits) return undefined;
   const last = journey.visits.at(-1)?.verdict;
   const why = last && last.kind !== "passed" ? ` ${sentence(last.reason)}` : "";
-  const reason = `"${step.name}" has had its ${count(rounds, "visit")} (max_visits).${why}`;
+  const reason = `The task has been through "${step.name}" ${count(rounds, "time")}, which is the limit (max_visits).${why}`;
   return { code: "max-visits", reason };
 }
 
@@ -118,7 +118,7 @@ function followVerdict(rules: Rules, journey: Journey, step: Step, visit: Visit,
   if (code === "feedback") {
     const limit = journey.rounds.at(-1)?.limit ?? 0;
     if (roundsSinceRetry(journey).length <= limit) return routed(onward);
-    const spent = `It has had its ${count(limit, "round")} of fixes (feedback.rounds). ${reason}`;
+    const spent = `Its pull request has had ${count(limit, "round")} of fixes, which is the limit (feedback.rounds). ${reason}`;
     return park(rules, journey, { code: "max-rounds", reason: spent, retry: onward });
   }
 
@@ -138,7 +138,7 @@ function followVerdict(rules: Rules, journey: Journey, step: Step, visit: Visit,
   ) {
     return park(rules, journey, {
       code: "same-failure",
-      reason: `The same failure came twice on the same tree. ${reason}`,
+      reason: `The same failure came twice, and no file changed in between. ${reason}`,
       retry: onward,
     });
   }
@@ -181,7 +181,7 @@ export function parkBroken(rules: Rules, journey: Journey, reason: string): Ruli
 /** Each rewording buys new visits, so an agent or a bot that kept editing the task would spend without end. */
 export function parkIfAlwaysReworded(rules: Rules, journey: Journey): Ruling[] | undefined {
   if (!isOutdated(journey) || journey.handedBack || journey.rewordings <= MAX_REWORDINGS) return undefined;
-  const reason = `Its text was edited ${journey.rewordings} times while it was in hand. Retry it once the text is settled.`;
+  const reason = `The task's text was edited ${journey.rewordings} times while it was being built. Retry the task once its text is final.`;
   return park(rules, journey, { code: "keeps-changing", reason, retry: { to: rules.line[0].name } });
 }
 

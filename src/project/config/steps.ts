@@ -59,7 +59,7 @@ export function readLine(given: Omit<LineContext, "complaints">): Line {
   if (complaints.length > 0) throw new InputError(...complaints);
   if (!first)
     throw new InputError(
-      source.complaint(["steps"], "The line has no step.", "Remove `steps` to get build, review and land."),
+      source.complaint(["steps"], "`steps` lists no step.", "Remove `steps` to get build, review and land."),
     );
 
   const line: Line = [first, ...rest];

@@ -59,7 +59,7 @@ export const duration = z
     NEEDS_UNIT,
   )
   .transform((value) => (parseDuration(value) ?? 0) / 1000)
-  .refine((seconds) => seconds > 0, "It must be longer than nothing")
+  .refine((seconds) => seconds > 0, "It must be longer than 0 seconds")
   .meta({ title: "duration" });
 
 const NOT_TOKENS = "Expected a number of tokens, such as 150000 or 150k";

@@ -19,7 +19,7 @@ export async function findMissingEntries(
   // An entry that cannot be read has an error of its own.
   if (lacked === undefined || damage.some(({ unreadable }) => unreadable)) return undefined;
   return {
-    cause: `The commit "${lacked}" cites an entry on ${LOG_BRANCH} that this clone lacks, and it may hold a keep.`,
+    cause: `The commit "${lacked}" cites an entry on ${LOG_BRANCH} that this clone lacks, and that entry may name code that must stay.`,
     fix: `Run \`lineage sync\` where that commit was made, and then here. If the entry is lost, state its keeps again with \`lineage handoff\`, and run: git commit --allow-empty --only -m "Give up lost entries" -m "${GIVEN_UP}"`,
   };
 }

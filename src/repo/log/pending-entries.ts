@@ -104,7 +104,7 @@ export class PendingEntries {
     if (entry && claim) return { entry, claim };
     throw new InputError({
       file: `${name}:${entry ? files.claim : files.text}`,
-      cause: "It cannot be read, and its entry may hold a keep.",
+      cause: "It cannot be read, and its entry may name code that must stay.",
       fix: `Restore it on that branch. \`git log ${name} -- ${PENDING_FOLDER}\` shows what changed it.`,
     });
   }

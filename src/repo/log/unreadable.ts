@@ -16,7 +16,7 @@ export async function unreadableEntriesError(
   const complain = async ({ path, branch, line, cause }: EntryDamage): Promise<Complaint> => ({
     file: branch ? `${branch}:${path}` : path,
     line,
-    cause: `This entry cannot be read, and it may hold a keep, so no work goes on: ${cause.replace(/, so it is left out$|^it is left out\. /, "")}.`,
+    cause: `This entry cannot be read, and it may name code that must stay, so no work goes on: ${cause.replace(/, so it is left out$|^it is left out\. /, "")}.`,
     fix: `${branch ? ON_LOG_BRANCH : ""}${await findRemedy(repository, path, branch ? "there" : "on the base branch")}`,
   });
   return new InputError(...(await Promise.all(damage.slice(0, MAX_COMPLAINTS).map(complain))));

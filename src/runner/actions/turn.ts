@@ -235,7 +235,7 @@ async function runAgent(
   if (turn.usage.usd !== null || totalTokens(turn.usage) > 0) noteSpending(turn);
   if (step.budget.usd !== undefined && turn.usage.usd === null && turn.requests > 0) {
     run.notice(
-      `The dollar budget of "${step.name}" cannot be kept, since its agent's cost is unknown. Set the step's \`model\`, and its price under \`prices\`.`,
+      `The dollar budget of "${step.name}" cannot be enforced, since its agent's cost is unknown. Set the step's \`model\`, and its price under \`prices\`.`,
     );
   }
   return turn;

@@ -42,6 +42,7 @@ export async function describeDifferences(
       `it lacks these ignored files of your checkout: ${listed(missing, 6)} (make them in \`setup\`, or list them under \`copy\`)`,
     uncommitted.length > 0 && `it lacks your uncommitted changes to ${listed(uncommitted, 6)}`,
   ].filter(Boolean);
-  if (causes.length === 0) return `The clone has the same files as your checkout. It is at ${worktree.path}`;
-  return `The clone may be the cause: ${causes.join("; and ")}. It is at ${worktree.path}`;
+  if (causes.length === 0)
+    return `Lineage ran this in a fresh clone, which has the same files as your checkout. The clone is at ${worktree.path}`;
+  return `Lineage ran this in a fresh clone, which may be the cause: ${causes.join("; and ")}. The clone is at ${worktree.path}`;
 }

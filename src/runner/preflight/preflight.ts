@@ -18,7 +18,8 @@ import { describeDifferences } from "./differences.ts";
 import { tryMessage, tryPreCommit } from "./try-hooks.ts";
 import { tryWrap } from "./try-wrap.ts";
 
-const NO_NAMES = "`known_failures` covers only tests that fail by name, and Lineage read no such failure";
+const NO_NAMES =
+  "`known_failures` covers only tests that fail by name, and Lineage read no such failure. If the test runner is not recognised, name its report files under `results`";
 
 /** Throws an InputError for an agent that is missing or not logged in, or a sandbox or `wrap` that it cannot work under. */
 export async function probeAgents(run: Run, names = agentsOn(run.config.line)): Promise<void> {
@@ -103,7 +104,7 @@ export async function checkBase(run: Run, first: Task | undefined): Promise<RedB
   if (refusal)
     return red(
       worktree,
-      "The pre-commit hook refuses it as it stands, so no task could be committed",
+      "The pre-commit hook refuses the base branch as it stands, so no task could be committed",
       [refusal.output, refusal.blocked].filter(Boolean).join("\n"),
       true,
     );

@@ -174,7 +174,11 @@ table("a session that is stopped", { line: building(BUDGET) }, [
   {
     name: "is followed by another visit, with the limit as the reason",
     facts: [overBudget("idle"), partial],
-    follows: ["build unfinished: idle budget of 20s. The agent stopped part-way", "save", ...ANOTHER_VISIT],
+    follows: [
+      "build unfinished: idle budget of 20s (budget.idle). The agent stopped part-way",
+      "save",
+      ...ANOTHER_VISIT,
+    ],
   },
   {
     name: "may still report done, and pass",

@@ -248,7 +248,7 @@ table("going back", { line: ONCE, facts: [built, done] }, [
   {
     name: "leaves the landing's own limit in force",
     facts: [settled, done, conflicts, partial],
-    follows: ["land unfinished", "save", "park, to retry at land: has had its 1 visit"],
+    follows: ["land unfinished", "save", "park, to retry at land: 1 time, which is the limit"],
   },
 ]);
 

@@ -105,7 +105,7 @@ table("a retry", {}, [
   {
     name: "grants no more than that count",
     facts: [times(4, partial), retried, times(4, partial)],
-    follows: ["build unfinished", "save", "park, to retry at build: has had its 4 visits"],
+    follows: ["build unfinished", "save", "park, to retry at build: 4 times, which is the limit"],
   },
   {
     name: "forgets the failure that came twice",

@@ -151,7 +151,7 @@ table("a race that none passes", { line: racing(), facts: [done] }, [
     name: "counts each round as one visit",
     line: racing("max_visits: 2"),
     facts: [times(2, approach("a", partial), approach("b", partial))],
-    follows: ["race/b unfinished", "save", "park, to retry at race: has had its 2 visits"],
+    follows: ["race/b unfinished", "save", "park, to retry at race: 2 times, which is the limit"],
   },
   {
     name: "gives each that goes on its own work, and not its rival's",

@@ -67,7 +67,7 @@ table("a pull request that sends its task back", { facts: proposal }, [
   {
     name: "parks it when its rounds are spent",
     facts: [times(3, round(comment)), sentBack(comment)],
-    follows: ["land failed", "park, to retry at build: It has had its 3 rounds"],
+    follows: ["land failed", "park, to retry at build: Its pull request has had 3 rounds"],
   },
   {
     name: "has as many rounds again after a retry",
@@ -79,7 +79,7 @@ table("a pull request that sends its task back", { facts: proposal }, [
       times(2, round(comment)),
       sentBack(comment),
     ],
-    follows: ["land failed", "park, to retry at build: It has had its 3 rounds"],
+    follows: ["land failed", "park, to retry at build: Its pull request has had 3 rounds"],
   },
   {
     name: "and is then merged, ends the round and pays for no more of it",

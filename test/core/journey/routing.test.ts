@@ -131,7 +131,7 @@ table("a review with no verdict", { facts: [built] }, [
 ]);
 
 const editsNothing = [doneWith({ edits: false }), green];
-const SAME_FAILURE = "park, to retry at build: The same failure came twice on the same tree";
+const SAME_FAILURE = "park, to retry at build: The same failure came twice, and no file changed in between";
 const failsFor = (cause) =>
   reports(
     { outcome: "failed", why_stopped: "No", failure: { at: "", cause, retryable: true } },
@@ -189,7 +189,7 @@ table("max_visits", {}, [
     follows: [
       "build unfinished",
       "save",
-      'park, to retry at build: "build" has had its 4 visits (max_visits). The agent stopped part-way',
+      'park, to retry at build: The task has been through "build" 4 times, which is the limit (max_visits). The agent stopped part-way',
     ],
   },
   {
@@ -209,7 +209,7 @@ table("max_visits", {}, [
     line: "build:, review: { on_fail: build, max_visits: 1 }, land:",
     facts: [built, finds("major"), built],
     follows: ["build passed", "park, to retry at review"],
-    action: { reason: '"review" has had its 1 visit (max_visits).' },
+    action: { reason: 'The task has been through "review" 1 time, which is the limit (max_visits).' },
   },
 ]);
 

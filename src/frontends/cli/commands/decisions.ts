@@ -55,11 +55,11 @@ export async function retry(task: string | undefined, flags: Flags & { all?: boo
 export function whatNextText(recipient: DecisionRecipient): string {
   switch (recipient.who) {
     case "agent":
-      return "It is running, and will not land without it.";
+      return "The task is running, and will not land until its agent has been told.";
     case "fleet":
-      return "The fleet takes that up when a worker is free.";
+      return "The fleet acts on this when a worker is free.";
     case "run":
-      return `A run is going. If it ends before it takes that up: ${paint("bold", runCommand())}`;
+      return `A run is going, and will act on this. If that run ends first: ${paint("bold", runCommand())}`;
     case "nobody":
       return `To go on: ${paint("bold", runCommand(recipient.temporal))}`;
   }

@@ -100,11 +100,13 @@ export async function init(flags: Flags): Promise<ExitCode> {
     print(writtenText(shown, answers, tasks, found.agents));
     if (isMarked)
       print(
-        `Added a line to ${ATTRIBUTES_FILE}, so that pull requests fold the work log. Commit both files.`,
+        `Added a line to ${ATTRIBUTES_FILE}, so that pull requests collapse the files of Lineage's work log. Commit both files.`,
       );
   }
   if (mark && !isMarked)
-    warn(`${ATTRIBUTES_FILE} cannot be written. For pull requests to fold the work log, it needs: ${mark}`);
+    warn(
+      `${ATTRIBUTES_FILE} cannot be written. For pull requests to collapse the files of Lineage's work log, it needs: ${mark}`,
+    );
   for (const caution of cautionsOn(answers, found, flags)) warn(caution);
   if (noSandbox)
     warn(`${noSandbox}\n  Until then, agents run with your rights. Once it starts, set \`sandbox: true\`.`);
@@ -130,7 +132,7 @@ function writtenText(file: string, answers: Answers, tasks: string, agents: read
   const rows = Object.entries({
     backlog: tasks,
     test,
-    lint: lint && `${lint} (not in the gate: a comment under \`test\` shows how to add it)`,
+    lint: lint && `${lint} (found, but not run on tasks: a comment in the file shows how to add it)`,
     proof: proofFor(test) && "required: a change needs a test that fails without it, or a reason",
     setup,
     copy: copy.join(", "),
@@ -151,7 +153,9 @@ function cautionsOn({ test, setup }: Answers, { agents, lint }: DetectedProject,
     test === "none" &&
       !flags.test &&
       "There is no test command, so nothing will prove a task done. Set `test` as soon as you have one.",
-    flags.lint && !lint && "No lint or type check was found that only checks. Add yours to `test`.",
+    flags.lint &&
+      !lint &&
+      "No lint or type check was found that leaves files unchanged. Add yours to `test`.",
     agents.length === 0 &&
       "Claude Code is not on PATH, nor is Codex, OpenCode or Gemini CLI. Install one, as with `npm install -g @anthropic-ai/claude-code`, or define another agent.",
     setup?.includes("init.sh") &&
@@ -217,11 +221,15 @@ async function ask(proposed: Answers, flags: Flags): Promise<Answers | null> {
   const log =
     flags.log ??
     (await select<LogPlace>({
-      message: "Where should the work log go?",
+      message: "Where should the work log (a handoff note for each task) go?",
       initialValue: proposed.log,
       options: [
         { value: "base", label: "In each task's commit", hint: "one history has everything" },
-        { value: "branch", label: `On the branch ${LOG_BRANCH}`, hint: "commits have only work and ticks" },
+        {
+          value: "branch",
+          label: `On the branch ${LOG_BRANCH}`,
+          hint: "tasks' commits then hold no handoff notes",
+        },
       ],
     }));
   if (typeof log === "symbol") return null;

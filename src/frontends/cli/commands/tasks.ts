@@ -48,7 +48,7 @@ function backlogText({ name, format, tasks: all, leftOut, notes, readings }: Nam
       ? ["A task starts when the stages before its own are done."]
       : []),
     ...(all.some(({ markless }) => markless)
-      ? ["A task with no mark is done once the work log has its landing."]
+      ? ["A task with no checkbox or status counts as done once Lineage has committed its work."]
       : []),
     ...[describeReadings(name, readings) ?? []].flat(),
   ].join("\n");
