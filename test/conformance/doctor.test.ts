@@ -53,7 +53,7 @@ test("doctor says what differs in an older version, and what an unknown agent ad
 
   expect(stdout).toContain(`older than ${CLAUDE.tested}`);
   expect(stdout).toContain(CLAUDE.older);
-  expect(stdout).toMatch(/agent other .*keeps no session/);
+  expect(stdout).toMatch(/agent other .*cannot resume a session/);
 });
 
 test("doctor fails on a missing backlog, and takes a broken configuration as bad input", async () => {

@@ -92,7 +92,7 @@ test("a steer stops the turn, and one during the landing's tests calls the landi
   });
   const { done } = project.start(["run"]);
   await project.marked("working");
-  expect((await project.exits(0, "answer", "one", "Use Adyen")).stdout).toContain("It is running");
+  expect((await project.exits(0, "answer", "one", "Use Adyen")).stdout).toContain("The task is running");
   await project.marked("landing");
   await project.exits(0, "answer", "one", "In euros");
   project.mark("go");

@@ -148,11 +148,11 @@ describe("a parked task", () => {
 });
 
 describe("a red base", () => {
-  test("stops the run before any agent, and says when the clone may be the cause", async () => {
+  test("stops the run before any agent, and says when the fresh clone, which may be the cause", async () => {
     const project = new Project({ config: { test: "cat .env" }, files: { ".gitignore": ".env\n" } });
     project.write({ ".env": "A=1" });
     expect((await project.exits(1, "run")).stderr).toMatch(
-      /base is red.*clone may be the cause.*\.env.*--repair/s,
+      /base is red.*fresh clone, which may be the cause.*\.env.*--repair/s,
     );
     expect(project.turns()).toEqual([]);
   });

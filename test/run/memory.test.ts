@@ -321,6 +321,6 @@ test("a report that is written before a hang is kept, and a dollar budget that c
       await until("never");
     },
   });
-  expect((await project.exits(0, "run")).stderr).toContain("cannot be kept");
+  expect((await project.exits(0, "run")).stderr).toContain("cannot be enforced");
   expect(project.turns()[1].prompt).toContain("Half-way");
 });
