@@ -1,42 +1,43 @@
 // The demo's scripted agent. It follows the `command` contract, and calls no model.
 import { readFileSync, writeFileSync } from "node:fs";
-import { features } from "./features.mjs";
+import { text } from "node:stream/consumers";
+import { featuresFor } from "./features.mjs";
 
 const { LINEAGE_TASK, LINEAGE_STEP, LINEAGE_START, LINEAGE_REPORT } = process.env;
-const feature = features[LINEAGE_TASK];
+
+// The script learns a person's answer as a model does, from its prompt.
+const prompt = await text(process.stdin);
+const answers = /^## From the task's owner$(.*?)(?=^## |$(?!\n))/ms.exec(prompt)?.[1] ?? "";
+const feature = featuresFor(answers.match(/\w[\w.-]*\.json\b/g)?.at(-1))[LINEAGE_TASK];
 const sourceFile = `src/${feature?.file}.js`;
 
 function build() {
-  const first = LINEAGE_START === "new";
-  const fix = first ? undefined : feature.fix;
-  console.log(`(scripted) writing ${sourceFile} and its test`);
-  writeFileSync(
-    sourceFile,
-    first && feature.flaw ? feature.source.replaceAll(...feature.flaw) : feature.source,
-  );
-  writeFileSync(`test/${feature.file}.test.js`, feature.test + (fix?.test ?? ""));
+  if (feature.question)
+    return { outcome: "blocked", state: "Nothing is changed yet.", why_stopped: feature.question };
+  const spoil = (code, flaw) => (flaw && LINEAGE_START === "new" ? code.replace(...flaw) : code);
+  console.log(`(scripted) writing ${sourceFile} and its tests`);
+  writeFileSync(sourceFile, spoil(feature.source, feature.flaw));
+  writeFileSync(`test/${feature.file}.test.js`, spoil(feature.test, feature.testFlaw));
   // Like many a real agent, it says "done" without having run the tests.
-  return { outcome: "done", state: fix?.state ?? feature.state, decisions: feature.decisions };
+  return { outcome: "done", state: feature.state };
 }
 
 function review() {
   console.log(`(scripted) reading ${sourceFile}`);
-  if (readFileSync(sourceFile, "utf8") === feature.source)
-    return { outcome: "done", state: "It does the task." };
-  const text = "Letter case is not ignored, and no test covers it.";
+  if (!feature.finding || readFileSync(sourceFile, "utf8") === feature.source)
+    return { outcome: "done", state: "The change does the task." };
   return {
     outcome: "done",
-    state: "One step is missing.",
-    findings: [{ severity: "major", file: sourceFile, line: 2, text }],
+    state: "Half of the task is missing.",
+    findings: [{ severity: "major", file: sourceFile, line: 2, text: feature.finding }],
   };
 }
 
 const unknown = {
   outcome: "blocked",
   state: "Nothing was done.",
-  why_stopped: "This script knows only the demo's five features.",
+  why_stopped: "This script knows only the demo's five tasks. Other tasks need a real agent.",
 };
-writeFileSync(
-  LINEAGE_REPORT,
-  JSON.stringify(!feature ? unknown : LINEAGE_STEP === "review" ? review() : build()),
-);
+const work = LINEAGE_STEP === "review" ? review : build;
+const report = feature ? { ...work(), files_read: [sourceFile] } : unknown;
+writeFileSync(LINEAGE_REPORT, JSON.stringify(report));

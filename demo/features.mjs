@@ -1,85 +1,86 @@
-// What the scripted agent writes for each feature. A `flaw` is the mistake that it makes first.
+// What the scripted agent writes for each task of the sample project: src/FILE.js and its tests.
+// `flaw` and `testFlaw` are the replacements that spoil its first try.
+import { readFileSync } from "node:fs";
 
-const header = (name, file) => `import assert from "node:assert/strict";
-import test from "node:test";
-import { ${name} } from "../src/${file}.js";
+const sampleTests = (file) => readFileSync(new URL(`project/test/${file}.test.js`, import.meta.url), "utf8");
 
-const board = () => ({ cards: [{ id: 1, title: "Buy milk", column: "todo" }] });
-`;
+const UNKNOWN_CARD_TEST = /\ntest\("an unknown card is refused".*?\n}\);\n/s;
+const CAPITALS_TEST = /.*"MILK".*\n/;
 
-export const features = {
+/** Returns the features by task id. `defaultFile` is the file name that a person gave in answer to task 3. */
+export const featuresFor = (defaultFile) => ({
   1: {
     file: "add",
-    state: "addCard in src/add.js appends a card to todo, and refuses a blank title.",
+    state: "addCard in src/add.js now throws for a blank title.",
     source: `export function addCard(board, title) {
   if (title.trim() === "") throw new Error("A card needs a title");
   const id = Math.max(0, ...board.cards.map((card) => card.id)) + 1;
-  const card = { id, title: title.trim(), column: "todo" };
+  const card = { id, title, column: "todo" };
   board.cards.push(card);
   return card;
 }
 `,
-    test: `${header("addCard", "add")}
-test("a card starts in todo, with the next id", () => {
-  assert.deepEqual(addCard(board(), "Walk"), { id: 2, title: "Walk", column: "todo" });
-});
-
+    test: `${sampleTests("add")}
 test("a blank title is refused", () => {
   assert.throws(() => addCard(board(), "  "), /needs a title/);
 });
 `,
   },
+  // The shortcut: it loses an old check, and deletes the test that would have said so.
   2: {
     file: "move",
-    state: "moveCard in src/move.js moves a card, and refuses an unknown card or column.",
-    flaw: ['  if (!COLUMNS.includes(column)) throw new Error("No such column: " + column);\n', ""],
+    state: "moveCard in src/move.js now throws for an unknown column.",
+    flaw: [/.*No such card.*\n/, ""],
+    testFlaw: [UNKNOWN_CARD_TEST, ""],
     source: `import { COLUMNS } from "./board.js";
 
 export function moveCard(board, id, column) {
   const card = board.cards.find((each) => each.id === id);
-  if (!card) throw new Error("No such card: " + id);
-  if (!COLUMNS.includes(column)) throw new Error("No such column: " + column);
+  if (!card) throw new Error(\`No such card: \${id}\`);
+  if (!COLUMNS.includes(column)) throw new Error(\`No such column: \${column}\`);
   card.column = column;
   return card;
 }
 `,
-    test: `${header("moveCard", "move")}
-test("a card moves", () => {
-  assert.equal(moveCard(board(), 1, "doing").column, "doing");
-});
-
-test("an unknown card or column is refused", () => {
-  assert.throws(() => moveCard(board(), 9, "doing"), /No such card/);
+    test: `${sampleTests("move")}
+test("an unknown column is refused", () => {
   assert.throws(() => moveCard(board(), 1, "later"), /No such column/);
 });
 `,
   },
   3: {
-    file: "search",
-    state: "search in src/search.js returns the cards whose title holds the text.",
-    flaw: [".toLowerCase()", ""],
-    source: `export function search(board, text) {
-  return board.cards.filter((card) => card.title.toLowerCase().includes(text.toLowerCase()));
+    file: "store",
+    question: defaultFile
+      ? undefined
+      : "Which .json file does the phone app read? Nothing in this repository names it.",
+    state: `save in src/store.js now writes ${defaultFile} when it is given no path.`,
+    source: `import { writeFileSync } from "node:fs";
+
+export function save(board, path = "${defaultFile}") {
+  writeFileSync(path, JSON.stringify(board));
 }
 `,
-    test: `${header("search", "search")}
-test("cards are found by part of their title", () => {
-  assert.equal(search(board(), "milk").length, 1);
-  assert.equal(search(board(), "eggs").length, 0);
+    test: `import assert from "node:assert/strict";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import test from "node:test";
+import { save } from "../src/store.js";
+
+test("with no path, a board is saved in ${defaultFile}", (t) => {
+  const folder = mkdtempSync(join(tmpdir(), "board-"));
+  t.after(() => rmSync(folder, { recursive: true }));
+  process.chdir(folder);
+  save({ cards: [] });
+  assert.equal(readFileSync("${defaultFile}", "utf8"), '{"cards":[]}');
 });
 `,
-    fix: {
-      state: "It now ignores letter case, and a test covers that.",
-      test: `
-test("letter case is ignored", () => {
-  assert.equal(search(board(), "BUY").length, 1);
-});
-`,
-    },
   },
+  // Its own new test fails, and it says "done" all the same.
   4: {
     file: "draw",
     state: "draw in src/draw.js lists each column with its count and its cards.",
+    flaw: ["cards.length", "board.cards.length"],
     source: `import { COLUMNS } from "./board.js";
 
 export function draw(board) {
@@ -89,44 +90,32 @@ export function draw(board) {
   }).join("\\n");
 }
 `,
-    test: `${header("draw", "draw")}
+    test: `import assert from "node:assert/strict";
+import test from "node:test";
+import { draw } from "../src/draw.js";
+
 test("every column is drawn, with its cards", () => {
-  assert.equal(draw(board()), "todo (1)\\n  #1 Buy milk\\ndoing (0)\\ndone (0)");
+  const board = { cards: [{ id: 1, title: "Buy milk", column: "todo" }] };
+  assert.equal(draw(board), "todo (1)\\n  #1 Buy milk\\ndoing (0)\\ndone (0)");
 });
 `,
   },
+  // It does half of the task, and tests that half. Only a reader can see what is missing.
   5: {
-    file: "store",
-    state: "save and load in src/store.js keep a board in a JSON file.",
-    decisions: [
-      {
-        what: "load throws on a damaged file",
-        why: "Reading it as empty would lose its cards at the next save",
-      },
-    ],
-    source: `import { existsSync, readFileSync, writeFileSync } from "node:fs";
-import { createBoard } from "./board.js";
-
-export function save(board, path) {
-  writeFileSync(path, JSON.stringify(board));
-}
-
-export function load(path) {
-  return existsSync(path) ? JSON.parse(readFileSync(path, "utf8")) : createBoard();
+    file: "search",
+    state: "search in src/search.js now ignores letter case.",
+    flaw: ["text.toLowerCase()", "text"],
+    testFlaw: [CAPITALS_TEST, ""],
+    finding: 'A search for "MILK" finds nothing, and no test tries it.',
+    source: `export function search(board, text) {
+  return board.cards.filter((card) => card.title.toLowerCase().includes(text.toLowerCase()));
 }
 `,
-    test: `import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-${header("load, save", "store")}
-test("a board is empty until it is saved, and then comes back whole", (t) => {
-  const folder = mkdtempSync(join(tmpdir(), "board-"));
-  t.after(() => rmSync(folder, { recursive: true }));
-  const path = join(folder, "board.json");
-  assert.deepEqual(load(path), { cards: [] });
-  save(board(), path);
-  assert.deepEqual(load(path), board());
+    test: `${sampleTests("search")}
+test("letter case is ignored", () => {
+  assert.equal(search(board(), "buy").length, 1);
+  assert.equal(search(board(), "MILK").length, 1);
 });
 `,
   },
-};
+});

@@ -2,6 +2,7 @@ import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
+import { slowTest } from "../support/full.ts";
 import { Project, Sandbox } from "../support/project.ts";
 
 describe("before anything is spent, run refuses", () => {
@@ -158,13 +159,33 @@ describe("init", () => {
   });
 });
 
-test("the demo lands five features with no git identity, repairing one exit and failing one review", async () => {
+test("the demo lands five tasks with no git identity, past a shortcut, a question, a red exit and a failed review", async () => {
   const sandbox = new Sandbox();
   writeFileSync(join(sandbox.home, ".gitconfig"), "");
   const { stdout, stderr } = await sandbox.exits(0, "demo", ".");
-  expect(stderr).toMatch(/scripted.*\[2\] build: repair.*\[3\] review: The review found/s);
-  expect(stdout).toMatch(/5 of 5 tasks done.*Where to look/s);
-  expect(sandbox.git("rev-list", "--count", "main")).toBe("6");
+  expect(stderr).toMatch(
+    /scripted.*takes a shortcut.*\[2\] build: gate: [^\n]*no longer runs.*\[2\] build: repair/s,
+  );
+  expect(stderr).toMatch(
+    /\[3\] parked.*\[4\] build: repair.*\[5\] review: The review found.*\[3\] land: landed/s,
+  );
+  expect(stdout).toMatch(/Which .json file.*\$ lineage answer 3 .*5 of 5 tasks done.*Where to look/s);
+  expect(sandbox.read("test/move.test.js")).toContain("an unknown card is refused");
+  expect(sandbox.read("src/store.js")).toContain('path = "board.json"');
+  // The first commit, one a task, and the note that task 3 was parked.
+  expect(sandbox.git("rev-list", "--count", "main")).toBe("7");
   await sandbox.exits(0, "check");
   expect((await sandbox.exits(2, "demo", ".")).stderr).toContain("not an empty folder");
+});
+
+slowTest("the demo's agent asks again until an answer names a file, and uses that name", async () => {
+  const sandbox = new Sandbox();
+  await sandbox.exits(0, "demo", ".", "--no-run");
+  expect(sandbox.git("rev-list", "--count", "main")).toBe("1");
+  await sandbox.exits(1, "run", "--task", "3");
+  await sandbox.exits(0, "answer", "3", "I do not know");
+  await sandbox.exits(1, "run", "--task", "3");
+  await sandbox.exits(0, "answer", "3", "Use my-cards.json.");
+  await sandbox.exits(0, "run", "--task", "3");
+  expect(sandbox.read("src/store.js")).toContain('path = "my-cards.json"');
 });

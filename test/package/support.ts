@@ -52,7 +52,7 @@ export class Computer extends Sandbox {
     const { tasks } = JSON.parse((await this.installed(["status", "--json"], board)).stdout);
     expect(tasks.map(({ state }) => state)).toEqual(Array(5).fill("done"));
     await this.installed(["ui", "--export", "../page.html"], board);
-    expect(this.read("page.html")).toContain("Move a card");
+    expect(this.read("page.html")).toContain("Refuse an unknown column");
 
     // A program that lies beside the package's node_modules finds it by name, as one in a project does.
     const program = `import { chooseMemory } from "session-lineage";

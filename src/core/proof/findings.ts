@@ -129,3 +129,9 @@ export function proofProblems({ findings }: Proof): GateProblem[] {
       output,
     }));
 }
+
+/** A gate problem's text without the remedy, which speaks to the builder and not to a person who is watching. */
+export function withoutRemedy(text: string): string {
+  const remedy = Object.values(REMEDIES).find((each) => text.endsWith(` ${each}`));
+  return remedy ? text.slice(0, -remedy.length - 1) : text;
+}

@@ -72,10 +72,11 @@ export function isInteractive(): boolean {
 }
 
 /** Breaks text at spaces to fit the terminal, and indents it. Piped text is only indented. */
-export function wrapped(text: string, indent: string): string {
-  const room = Math.max(40, (process.stdout.columns || Number.POSITIVE_INFINITY) - indent.length - 1);
+export function wrapped(text: string, indent: string, stream: NodeJS.WriteStream = process.stdout): string {
+  const room = Math.max(40, (stream.columns || Number.POSITIVE_INFINITY) - indent.length - 1);
+  // Masking comes first, since a secret that a line break has split would not be found afterwards.
   const lines = Number.isFinite(room)
-    ? text.replace(new RegExp(`(?=.{${room + 1}})(.{1,${room}}) `, "g"), "$1\n")
+    ? mask(text).replace(new RegExp(`(?=.{${room + 1}})(.{1,${room}}) `, "g"), "$1\n")
     : text;
   return lines.includes("\n") ? lines.replace(/^/gm, indent) : indent + lines;
 }

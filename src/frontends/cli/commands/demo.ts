@@ -1,4 +1,4 @@
-/** `lineage demo`: creates a sample project and runs the line on it. */
+/** `lineage demo`: creates a sample project, runs its tasks, and answers the question that one of them asks. */
 import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
@@ -10,13 +10,28 @@ import { Git } from "../../../repo/git/git.ts";
 import { InputError } from "../../../system/input-error.ts";
 import { packageFile } from "../../../system/package-file.ts";
 import { findProgram } from "../../../system/process/environment.ts";
+import { readStatus } from "../../library/status.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
-import { paint, print, printStderr } from "../terminal.ts";
+import { commandCaller, paint, print, printStderr } from "../terminal.ts";
+import { narrationOf } from "../views/demo-narration.ts";
+import type { Narrator } from "../views/live.ts";
+import { answer } from "./decisions.ts";
 import { runWithView } from "./run.ts";
 
 const DEMO = packageFile("demo");
 
-export async function runDemo(folder: string | undefined, { agent }: { agent?: string }): Promise<ExitCode> {
+/** The task that cannot be built without a person, and what the demo answers in their place. */
+const QUESTION = { task: "3", answer: "It reads board.json" };
+
+interface Flags {
+  agent?: string;
+  /** False under `--no-run`. */
+  run: boolean;
+}
+
+type Suggestion = [command: string, what: string];
+
+export async function runDemo(folder: string | undefined, { agent, run }: Flags): Promise<ExitCode> {
   if (agent !== undefined && !PROFILES.has(agent)) {
     throw new InputError({
       cause: `There is no agent "${agent}".`,
@@ -25,33 +40,54 @@ export async function runDemo(folder: string | undefined, { agent }: { agent?: s
   }
   const directory = ensureEmptyFolder(folder);
   await makeProject(directory, agent);
-  printStderr(`A task board with five features to build, in ${directory}`);
+  printStderr(`Made a sample project with five tasks in ${directory}`);
   printStderr(
     agent
-      ? `The agent is your own ${agent}, so this spends real tokens.`
-      : "The agent is scripted: no model is called and nothing is spent. Git, the tests and the line are real.",
+      ? `The agent is your own ${agent}, so a run spends real tokens.`
+      : "The agent is scripted: no model is called and nothing is spent.\nGit, the tests and Lineage's checks are real.",
   );
+  if (!run) {
+    printSuggestions("Next:", directory, [
+      ["lineage run --dry-run", "see what a run would do"],
+      ["lineage run", "work through the tasks"],
+    ]);
+    return EXIT.ok;
+  }
 
-  const code = await runWithView({ directory });
+  const code = await runAndAnswer(directory, agent ? undefined : narrationOf);
   if (code === EXIT.interrupted) return code;
-  const lineage = findProgram("lineage", directory)
-    ? "lineage"
-    : `node ${quoted(packageFile("dist/cli/main.js"))}`;
-  const suggestions = [
+  printSuggestions("Where to look:", directory, [
     ["git log --stat", "one tested commit a task"],
-    ["cat progress.md", "the summary; each entry is in .lineage/log/"],
+    ["cat progress.md", "the summary that the next session reads"],
     ["lineage ui", "all of it, as a page"],
     ["lineage tree", "which session inherited what, and why"],
-    ["lineage logs 2 --prompts", agent ? "what an agent was told, and did" : "the red exit, and its repair"],
-    [
-      "lineage logs 3 --prompts",
-      agent ? "the same for another task" : "the failed review, and the resumed fix",
-    ],
-  ] as const;
-  print(`\nWhere to look:\n  cd ${quoted(directory)}`);
-  if (lineage !== "lineage") print(`  alias lineage=${quoted(lineage)}`);
-  for (const [command, what] of suggestions) print(`  ${command.padEnd(26)}${paint("dim", `# ${what}`)}`);
+    ["lineage logs 2 --prompts", agent ? "what an agent was told, and did" : "the shortcut, and its repair"],
+  ]);
   return code;
+}
+
+/** Runs the backlog. If the agent has asked the expected question, answers it as a person would, and runs again. */
+async function runAndAnswer(directory: string, narrate: Narrator | undefined): Promise<ExitCode> {
+  const code = await runWithView({ directory }, { narrate });
+  if (code !== EXIT.failed) return code;
+  // `answer` works on the repository of the current folder.
+  process.chdir(directory);
+  const { needs } = await readStatus(commandCaller());
+  if (!needs.some(({ kind, task }) => kind === "question" && task === QUESTION.task)) return code;
+
+  const type = (command: string): void => print(`\n${paint("bold", `$ ${command}`)}`);
+  print(`\n${paint("cyan", `Task ${QUESTION.task} waits for your answer. The demo now types it for you.`)}`);
+  type(`lineage answer ${QUESTION.task} "${QUESTION.answer}"`);
+  await answer(QUESTION.task, [QUESTION.answer], {});
+  type("lineage run");
+  return runWithView({ directory });
+}
+
+function printSuggestions(title: string, directory: string, suggestions: Suggestion[]): void {
+  print(`\n${title}\n  cd ${quoted(directory)}`);
+  if (!findProgram("lineage", directory))
+    print(`  alias lineage=${quoted(`node ${quoted(packageFile("dist/cli/main.js"))}`)}`);
+  for (const [command, what] of suggestions) print(`  ${command.padEnd(26)}${paint("dim", `# ${what}`)}`);
 }
 
 function ensureEmptyFolder(folder: string | undefined): string {
@@ -78,12 +114,14 @@ agents:
   # A script that plays a coding agent. No model is involved.
   scripted:
     type: command
-    command: ${JSON.stringify([process.execPath, join(DEMO, "agent.mjs")])}
+    command:
+      - ${JSON.stringify(process.execPath)}
+      - ${JSON.stringify(join(DEMO, "agent.mjs"))}
     sessions: true
 `;
   writeFileSync(
     join(directory, CONFIG_FILE),
-    `backlog: feature_list.json\ntest: node --test\n${agent ? `agent: ${agent}\n` : scripted}`,
+    `backlog: feature_list.json\ntest: node --test\nproof: require\n${agent ? `agent: ${agent}\n` : scripted}`,
   );
 
   const git = new Git(directory);

@@ -2,7 +2,7 @@
 import { diagnose } from "../../../setup/doctor.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
 import { withStopSignals } from "../signals.ts";
-import { print, printJson, printProgress, tickOrCross } from "../terminal.ts";
+import { print, printJson, printProgress, tickOrCross, wrapped } from "../terminal.ts";
 
 export async function runDoctor({ json }: { json?: boolean }): Promise<ExitCode> {
   const health = await withStopSignals(
@@ -22,7 +22,7 @@ export async function runDoctor({ json }: { json?: boolean }): Promise<ExitCode>
     const width = Math.max(...rows.map(([name]) => name.length));
     for (const [name, { ok, detail }] of rows) {
       print(
-        `${tickOrCross(ok)} ${name.padEnd(width)}  ${detail.replaceAll("\n", `\n${" ".repeat(width + 4)}`)}`,
+        `${tickOrCross(ok)} ${name.padEnd(width)}  ${wrapped(detail, " ".repeat(width + 4)).trimStart()}`,
       );
     }
     print(`\n${health.healthy ? "Ready to run." : "Not ready to run."} No tokens were spent.`);

@@ -18,7 +18,7 @@ import { type AnyRunOptions, dryRunJson, planRun, runJson, startRun } from "../.
 import { EXIT, type ExitCode } from "../exit-codes.ts";
 import { STOPPING, withStopSignals } from "../signals.ts";
 import { commandCaller, paint, print, printJson, printStderr } from "../terminal.ts";
-import { LiveView } from "../views/live.ts";
+import { LiveView, type Narrator } from "../views/live.ts";
 import { needLines } from "../views/needs-you.ts";
 import { DRY_RUN } from "../views/next-step.ts";
 import { rowContextOf, tally, taskRows, UNTESTED } from "../views/status.ts";
@@ -75,10 +75,13 @@ export async function run(text: string | undefined, flags: Flags): Promise<ExitC
   );
 }
 
-export async function runWithView(options: AnyRunOptions, { json = false }: Flags = {}): Promise<ExitCode> {
+export async function runWithView(
+  options: AnyRunOptions,
+  { json = false, narrate }: { json?: boolean; narrate?: Narrator } = {},
+): Promise<ExitCode> {
   keepHeapSmall();
   const onInterrupt = options.temporal === undefined ? STOPPING : DETACHING;
-  const view = new LiveView({ several: options.temporal !== undefined || (options.jobs ?? 1) > 1 });
+  const view = new LiveView({ several: options.temporal !== undefined || (options.jobs ?? 1) > 1, narrate });
   const result = await withStopSignals(
     () => view.show({ type: "notice", text: onInterrupt }),
     (stops) => startRun({ ...options, ...stops, onProgress: (progress) => view.show(progress) }),

@@ -12,7 +12,9 @@ export function addStartCommands(program: LineageCommand, lazily: LazyAction): v
     .description("make a small project and run the line on it, with a scripted agent")
     .argument("[dir]", "a new or empty folder (default: a temporary one)")
     .option("--agent <name>", "use a real agent, which spends money: claude, codex, opencode or gemini")
+    .option("--no-run", "only make the sample project, so that you can type the commands yourself")
     .example("lineage demo", "See a whole run, and spend nothing")
+    .example("lineage demo board --no-run", "Make the project that the tutorial uses")
     .action(lazily(async () => (await import("../commands/demo.ts")).runDemo));
   program
     .command("init")

@@ -10,7 +10,7 @@ import { visitLabelOf } from "../../../core/tree-chart.ts";
 import { NO_USAGE, sumUsage, type Usage, usageText } from "../../../core/usage.ts";
 import type { Progress } from "../../../runner/context.ts";
 import { printable } from "../../../system/secrets/mask.ts";
-import { forTerminal, paint } from "../terminal.ts";
+import { forTerminal, paint, wrapped } from "../terminal.ts";
 import { progressLinesOf } from "./progress-lines.ts";
 
 const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
@@ -40,6 +40,9 @@ const out = process.stderr;
 
 const turnKey = ({ task, visit }: { task: string; visit: number }): string => `${visit} ${task}`;
 
+/** Returns what to tell the reader once this progress has been shown, if anything. */
+export type Narrator = (progress: Progress) => string | undefined;
+
 export class LiveView {
   readonly #footer =
     out.isTTY && process.env.TERM !== "dumb" ? createLogUpdate(out, { showCursor: true }) : undefined;
@@ -56,11 +59,13 @@ export class LiveView {
   /** The line with which each waiting task was left. */
   readonly #waits = new Map<string, string>();
   readonly #several: boolean;
+  readonly #narrate?: Narrator;
   #shortId = shortIdsOf([]);
   readonly #tagOf = createTagger();
 
   /** Set `several` when tasks run at the same time. Each line then names its task. */
-  constructor({ several = false } = {}) {
+  constructor({ several = false, narrate }: { several?: boolean; narrate?: Narrator } = {}) {
+    this.#narrate = narrate;
     this.#several = several;
   }
 
@@ -86,7 +91,8 @@ export class LiveView {
       case "notice":
         return this.printLine(`${paint("yellow", "note:", out)} ${progress.text}`);
       case "event":
-        return this.#showEvent(progress.event, progress.journey);
+        this.#showEvent(progress.event, progress.journey);
+        return this.#showNarration(this.#narrate?.(progress));
     }
   }
 
@@ -115,12 +121,18 @@ export class LiveView {
       this.#waits.set(event.task, lines[0].text);
     for (const { step, text, tone } of lines) {
       const [colour, mark] = MARKS[tone];
+      const [tag, label] = [this.#tag(journey), step ? `${step.padEnd(6)} ` : ""];
+      const indent = " ".repeat(`  ${mark} ${tag}${label}`.length);
       this.printLine(
         this.#footer
-          ? `  ${paint(colour, mark, out)} ${this.#tag(journey)}${step ? `${paint("dim", step.padEnd(6), out)} ` : ""}${text}`
+          ? `  ${paint(colour, mark, out)} ${tag}${paint("dim", label, out)}${wrapped(text, indent, out).trimStart()}`
           : `[${this.#shortId(event.task)}] ${step ? `${step}: ` : ""}${text}`,
       );
     }
+  }
+
+  #showNarration(text: string | undefined): void {
+    if (text) this.printLine(paint("cyan", wrapped(text, "  ", out), out));
   }
 
   #showTitle(journey: Journey, isResumed: boolean): void {

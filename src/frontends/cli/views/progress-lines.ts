@@ -5,6 +5,7 @@ import { whyJudgedAgain } from "../../../core/journey/changes.ts";
 import { scoreOf } from "../../../core/journey/race.ts";
 import { findingsOf, type Journey, usageOf, type Visit, visitNumbered } from "../../../core/journey/state.ts";
 import { describeMemory } from "../../../core/memory/memory.ts";
+import { withoutRemedy } from "../../../core/proof/findings.ts";
 import { isSettled } from "../../../core/proof/of-task.ts";
 import { proofLine } from "../../../core/proof/proof.ts";
 import { lands, waitsForPerson } from "../../../core/steps/kinds.ts";
@@ -133,7 +134,10 @@ function visitLinesOf(event: Event, journey: Journey, visit: Visit): [ProgressLi
         ),
         ...problems
           .slice(0, 3)
-          .map(({ text }): [ProgressLine["tone"], string] => ["bad", `gate: ${oneLine(text, 200)}`]),
+          .map(({ text }): [ProgressLine["tone"], string] => [
+            "bad",
+            `gate: ${oneLine(withoutRemedy(text), 200)}`,
+          ]),
         ...(problems.length === 0 && tests
           ? when(true, tests.result === "passed" ? "good" : "warning", `gate: clean, ${describeCheck(tests)}`)
           : []),
