@@ -5,7 +5,7 @@ import { cpSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "n
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { blocksIn } from "../docs/support.ts";
+import { blocksIn, screenOf, steady } from "../docs/support.ts";
 import { publish, startTemporal } from "../fleet/support.ts";
 import { CLAUDE, claudeEnvironment } from "../support/claude.ts";
 import { FULL } from "../support/full.ts";
@@ -24,24 +24,12 @@ async function installBuilt(computer) {
   await computer.shell(`npm install --global "./$(npm pack --silent)"`, copy);
 }
 
-/** What stays on a terminal once the live line is wiped, less the commits' ids. */
-function settled(drawn) {
-  const lines = [""];
-  for (const piece of drawn.split(/(\p{Cc}\[[\d?]*[a-zA-Z]|\n)/u)) {
-    if (piece === "\n") lines.push("");
-    else if (piece.endsWith("[1A")) lines.pop();
-    else if (piece.endsWith("[2K")) lines[lines.length - 1] = "";
-    else if (!/^\p{Cc}/u.test(piece)) lines[lines.length - 1] += piece;
-  }
-  return lines.join("\n").replace(/\b[0-9a-f]{7}\b/g, "COMMIT");
-}
-
 test("the packed package installs globally, its command and library work, and its demo is the README's", async () => {
   const computer = new Computer();
   await installBuilt(computer);
   const drawn = await computer.expectWorkingInstall();
   const [excerpt] = blocksIn("README.md", "text");
-  expect(settled(drawn)).toContain(settled(excerpt));
+  expect(steady(screenOf(drawn))).toContain(steady(excerpt));
   // npm leaves some files out in silence, such as a .gitignore.
   const filesIn = (root) =>
     ["demo", "plugin", ".claude-plugin"].map((folder) =>

@@ -1,3 +1,4 @@
-// Preloaded into the command, so that it draws its progress as on a terminal with no colours.
+// Preloaded into the command, so that it draws as on a terminal of 80 columns with no colours.
 delete process.env.NODE_OPTIONS;
-Object.assign(process.stderr, { isTTY: true, columns: 120, rows: 40, hasColors: () => false });
+for (const stream of [process.stdout, process.stderr])
+  Object.assign(stream, { isTTY: true, columns: 80, rows: 40, hasColors: () => false });
