@@ -10,7 +10,7 @@ const RUNS = 2000;
 const LOOKS = 300;
 const SIZES = [10, 20, 35, 70];
 const RULES = { margin: 0.1, comparisons: 1 };
-const SAMPLE = { anyPassed: true, priced: true, totals: null, oneSided: 0 };
+const SAMPLE = { anyPassed: true, leastPassed: 1, priced: true, totals: null, oneSided: 0 };
 
 const COST = {
   anytime: (costRatios) =>

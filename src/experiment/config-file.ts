@@ -50,7 +50,7 @@ export class ConfigFile {
     const needsAgents = !this.#gives(whole, config.line);
     const hasSteps = Boolean(this.written.steps);
     if (toMerge && hasSteps && !needsAgents && !hasAlias(this.#text))
-      return { config, change: yamlOf(toMerge) };
+      return { config, change: yamlOf(toMerge).replace("\n", " # merge this into your steps\n") };
     const change = yamlOf(needsAgents ? pinned : whole);
     return { config, change: hasSteps ? change.replace("\n", " # in place of all your steps\n") : change };
   }

@@ -94,6 +94,8 @@ export async function designExperiment(
   const rules = lines.map((line) => ({ line, abilities })) as [Rules, ...Rules[]];
   const estimate = estimateOf(experiment.plan, rules, readWholeJourneys(workspace), {
     jobs,
+    parts: experiment.parts,
+    line: config.line,
     priceOf: (model) => pricesWith(config.prices).of(model),
   });
   if (estimate.pairs === 0) {
@@ -109,7 +111,7 @@ export async function designExperiment(
 async function createPlan(
   workspace: Workspace,
   asked: ExperimentRequest,
-  { vary, question, step, sentBack, bypass, stacked, arms }: Variation,
+  { vary, question, step, sentBack, bypass, bypassesJudge, stacked, arms }: Variation,
   { commit, signal }: Searching & { commit: string },
 ): Promise<ExperimentPlan> {
   const { history: commits, closeNetwork } = asked;
@@ -121,6 +123,7 @@ async function createPlan(
     vary,
     question,
     ...split,
+    bypassesJudge,
     arms: arms.map(({ label, inherits, change }) => ({ label, inherits, change })),
     tasks: [],
     ...(commits !== undefined && {

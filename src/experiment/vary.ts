@@ -6,7 +6,7 @@ import { parse } from "yaml";
 import { PROFILES } from "../agents/registry.ts";
 import { type Line, type Step, stepNamed } from "../core/line.ts";
 import { suggest } from "../core/nearest.ts";
-import { isAgentStep, isBuild, lands } from "../core/steps/kinds.ts";
+import { isAgentStep, isBuild, lands, roleOf } from "../core/steps/kinds.ts";
 import { oneLine } from "../core/text.ts";
 import type { Config } from "../project/config/config.ts";
 import { InputError } from "../system/input-error.ts";
@@ -29,7 +29,7 @@ export interface VariedArm extends Arm {
 }
 
 export interface Variation
-  extends Pick<ExperimentPlan, "vary" | "question" | "sentBack" | "bypass" | "stacked"> {
+  extends Pick<ExperimentPlan, "vary" | "question" | "sentBack" | "bypass" | "bypassesJudge" | "stacked"> {
   step: Step;
   arms: [VariedArm, ...VariedArm[]];
   /** The configuration as the user wrote it, with no defaults. */
@@ -103,11 +103,19 @@ function loadArms(vary: string, flag: string, root: string, config: Config): Var
       throw new InputError(...error.complaints.map(({ cause, fix }) => ({ cause: prefix + cause, fix })));
     }
   };
-  return { vary, ...varied, arms: values.map(armOf) as Variation["arms"], written: file.written };
+  const bypassesJudge = varied.bypass !== undefined && roleOf(varied.step.kind) === "judge";
+  return {
+    vary,
+    ...varied,
+    bypassesJudge,
+    arms: values.map(armOf) as Variation["arms"],
+    written: file.written,
+  };
 }
 
 function refuseUnknown(path: string, line: Line, refuse: Refuse): never {
   const [named = "", key] = path.split(".");
+  if (!key && stepNamed(line, named)) return refuse("A whole step takes the values `on` and `off`.");
   if (!named || !key) return refuse(NO_SETTING);
   const names = line.map(({ name }) => name);
   return refuse(`There is no step "${named}".`, suggest(named, names));
@@ -165,10 +173,9 @@ function wholeSteps(path: string, file: ConfigFile, refuse: Refuse): Varied {
       stepNamed(line, name) ??
       refuse(
         `There is no step "${name}".`,
-        suggest(
-          name,
-          known.filter((each) => each !== name),
-        ),
+        known.includes(name)
+          ? `A step that the line lacks is added alone: --vary ${name}=off,on`
+          : suggest(name, known),
       ),
   );
   const gone = stepsToRemove(line, named);

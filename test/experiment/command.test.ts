@@ -151,7 +151,7 @@ test("arms of an on_fail setting part where a task is sent back, and an outage p
       { usd: 2, reviews: 2, pass_rate: 1, modes: { resume: 1 } },
       { usd: 2, reviews: 2, pass_rate: 1, modes: { brief: 1 } },
     ],
-    unreached: [{ task: "sound", why: "It landed without being sent back." }, {}, {}, {}],
+    unreached: [{ task: "sound", why: 'It landed without being sent back by "review".' }, {}, {}, {}],
   });
   expect(stderr).toContain("3 tasks in a row failed the same way");
   const [built, ...fixes] = project.turns("build").filter(({ task }) => task === "flawed");

@@ -21,7 +21,7 @@ const history = {
 };
 
 /** An experiment on 40 tasks. */
-function design(asked, { yaml = "", past = [], jobs = undefined, prices = {}, ...fields } = {}) {
+function design(asked, { yaml = "", past = [], parts = [], jobs = undefined, prices = {}, ...fields } = {}) {
   const root = scratchFolder();
   writeFileSync(join(root, "lineage.yaml"), `test: none\n${yaml}`);
   const variation = loadVariation(asked, root, loadConfig(root));
@@ -39,7 +39,12 @@ function design(asked, { yaml = "", past = [], jobs = undefined, prices = {}, ..
     leadIn: leadInSteps(rules[0].line, split).length > 0 ? "shared" : "none",
     ...fields,
   };
-  const estimate = estimateOf(plan, rules, past, { jobs, priceOf: pricesWith(prices).of });
+  const estimate = estimateOf(plan, rules, past, {
+    jobs,
+    parts,
+    line: loadConfig(root).line,
+    priceOf: pricesWith(prices).of,
+  });
   return { experiment: { id: "1", plan, parts: [], underWay: [] }, variation, estimate, begun: false };
 }
 
@@ -173,4 +178,20 @@ test("a command is printed as it is typed", () => {
     "lineage experiment --ask 'model=a[1m]' --history 300 --close-network",
   );
   expect(experimentCommand({ ask: "plan", closeNetwork: false })).toBe("lineage experiment --ask plan");
+});
+
+test("an experiment that is carried on is forecast for its open tasks, from its own results", () => {
+  const usage = { input: 1, cache_write: 0, cache_read: 0, output: 0, usd: 2 };
+  const parts = ids.slice(0, 36).map((task) => ({ kind: "lead-in", task, round: 1, reached: false, usage }));
+  const { likely, assumptions } = estimate({ ask: "resume" }, { parts });
+  expect(likely.usd.estimate).toBeCloseTo(8);
+  expect([likely.pairs.estimate, assumptions[0]]).toEqual([
+    0,
+    expect.stringContaining("gave 0 pairs for $72.00"),
+  ]);
+});
+
+test("a line that has no `auto` is not told that it has", () => {
+  const yaml = "steps: { plan: , build: { from: plan, memory: resume }, review: { on_fail: build }, land: }";
+  expect(estimate({ ask: "resume" }, { yaml }).cautions.join()).not.toContain("auto");
 });

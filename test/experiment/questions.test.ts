@@ -68,8 +68,8 @@ test.each([
 });
 
 test.each([
-  ["reveiw", "", /no question "reveiw".*Did you mean "review".*model\[=NAME\] +Does a cheaper/s],
-  ["constructor", "", /no question "constructor"\.\s+The questions are:\n +resume/],
+  ["reveiw", "", /no question "reveiw".*Did you mean "review".*model\[=NAME\]\s+Does a cheaper/s],
+  ["constructor", "", /no question "constructor"\.\s+The questions are:\n--ask resume/],
   ["plan=opus", "", /takes no value/],
   ["model=", "", /Write --ask model=NAME/],
   ["resume", "steps: { build: {}, land: }", /no review of the work.*--ask review/s],
@@ -91,6 +91,7 @@ test.each([
   ["effort", MINE, /no lower effort than its default.*--ask effort=LEVEL/s],
   ["effort", withBuild("effort: low"), /no lower effort than "low"/],
   ["effort=low", "agent: gemini", /no setting for effort/],
+  ["resume", withBuild("escalate: { after: 1, model: big }"), /escalates after one failure/],
   ["plan", "steps: { plan: { do: build }, land: }", /"plan" does not plan/],
 ])("--ask %s of %j is refused", (ask, yaml, message) => {
   expect(() => load({ ask }, yaml)).toThrow(message);
@@ -166,11 +167,15 @@ test.each([
     "steps:\n  build:\n    model: b\n  review:\n    on_fail:\n      to: build\n  land:",
   ],
   ["review=on,off", "", "steps:\n  build:\n  land:"],
-  ["build.model=a,b", withBuild("effort: low"), "steps:\n  build:\n    model: b"],
+  [
+    "build.model=a,b",
+    withBuild("effort: low"),
+    "steps: # merge this into your steps\n  build:\n    model: b",
+  ],
   [
     "look.on_fail.memory=resume,fresh",
     RENAMED,
-    "steps:\n  look:\n    on_fail:\n      to: make\n      memory: fresh",
+    "steps: # merge this into your steps\n  look:\n    on_fail:\n      to: make\n      memory: fresh",
   ],
   [
     "review=on,off",
@@ -206,10 +211,9 @@ test.each([
   const changed = arms.filter(({ change }) => change !== null);
   expect(changed).not.toEqual([]);
   for (const { change, config } of changed) {
-    const text =
-      written.steps && !change.startsWith("steps: #")
-        ? stringify(merged(written, parse(change)))
-        : `${stringify({ ...written, steps: undefined })}${change}`;
+    const text = change.startsWith("steps: # merge")
+      ? stringify(merged(written, parse(change)))
+      : `${stringify({ ...written, steps: undefined })}${change}`;
     expect(parseConfig(text, root).line, text).toEqual(config.line);
   }
 });

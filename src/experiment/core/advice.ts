@@ -1,8 +1,16 @@
 /** The report's ending: which arm to use, or else what would settle that. */
 import { count, formatShare, listed, oneLine } from "../../core/text.ts";
 import { MIN_PAIRS } from "./anytime.ts";
-import { valueOfArm, variedSetting } from "./caveats.ts";
-import { type Findings, findingsOf, isReversed, type Rules, type Sample } from "./findings.ts";
+import { unjudgedText, valueOfArm, variedSetting } from "./caveats.ts";
+import {
+  anytimeRatio,
+  type Findings,
+  findingsOf,
+  isReversed,
+  type Rules,
+  type Sample,
+  withEqualRates,
+} from "./findings.ts";
 import type { Arm, ExperimentPlan } from "./plan.ts";
 import { fewestPairs, MAX_PAIRS, pairsForMargin, pointsText } from "./power.ts";
 import { mean } from "./statistics.ts";
@@ -62,7 +70,7 @@ export function adviceOf(standing: Standing): Advice {
   if (rivals.length === 0) {
     const text = plan.arms.every(isControl)
       ? "The arms have one setting, so any difference between them is chance."
-      : "An arm never ran as it was set, and more pairs like these would not test it.";
+      : unjudgedText(plan) || "An arm never ran as it was set, and more pairs like these would not test it.";
     return { kind: "none", ...NOTHING, headline: "No advice", text };
   }
   const choice = choiceAmong(first, rivals);
@@ -107,20 +115,20 @@ function recommendation(standing: Standing, { arm, wins }: Choice): Advice {
   const others = rivals.filter((rival) => !wins.includes(rival));
   const [alsoWon, open] = [wonBy(others, "other"), wonBy(others, null)];
   const known = arm.change !== undefined;
+  const hasOwn = [first, ...rivals.map((rival) => rival.arm)].some(isInUse);
   const text = sentences(
     ...wins.map((rival) => winText(standing, rival)),
     alsoWon.length > 0 &&
       `Arm ${nameOf(first)} also lost to ${namesOf(alsoWon)}, which this experiment does not compare with ${nameOf(arm)}.`,
     open.length > 0 && `Nothing is settled about ${namesOf(open)}.`,
-    known &&
-      ![first, ...rivals.map((rival) => rival.arm)].some(isInUse) &&
-      "The setting that you have now was not tested, and may be better still.",
+    known && !hasOwn && "The setting that you have now was not tested, and may be better still.",
     plan.judge === null && !plan.history && "With no judge, a pass means only that the task landed.",
     !finished && "This is settled already, so the experiment can be stopped.",
     !known &&
       `Set ${plan.step}.${variedSetting(plan)} to ${valueOfArm(arm)} in lineage.yaml, unless it has that.`,
   );
-  const action = isInUse(arm) ? "Keep what you have" : known ? "Change lineage.yaml" : `Use ${nameOf(arm)}`;
+  const change = hasOwn ? "Change lineage.yaml" : `Of these arms, use ${nameOf(arm)}`;
+  const action = isInUse(arm) ? "Keep what you have" : known ? change : `Use ${nameOf(arm)}`;
   return {
     kind: isInUse(arm) ? "keep" : "change",
     arm: arm.label,
@@ -131,16 +139,26 @@ function recommendation(standing: Standing, { arm, wins }: Choice): Advice {
   };
 }
 
+/** A cost interval whose ends are further apart than this factor leaves room for a difference that matters. */
+const WIDE = 1.5;
+
 function outlook(standing: Standing): Advice {
-  const { plan, rules, first, rivals, pairs } = standing;
+  const { plan, rules, first, rivals, pairs, finished } = standing;
   if (pairs < MIN_PAIRS) {
-    const needed = pairsForMargin(rules.margin, plan.arms.length) ?? MAX_PAIRS;
-    const text = `There are too few pairs to go by. A large difference in pass rate can show sooner, but the margin of ${pointsText(rules.margin)} takes ${needed} pairs or more, even if the arms never disagree.`;
-    return morePairs(standing, needed - pairs, text);
+    const least = pairsForMargin(rules.margin, plan.arms.length);
+    const text = `There are too few pairs to go by. A large difference in pass rate can show sooner, but the margin of ${pointsText(rules.margin)} takes ${least ?? `over ${MAX_PAIRS}`} pairs even if the arms never disagree, and more if they do.`;
+    const more = (least ?? MIN_PAIRS) - pairs;
+    return { ...morePairs(standing, more, text), headline: `It needs at least ${count(more, "more pair")}` };
   }
-  const at = (total: number): Rival[] =>
-    rivals.map((rival) => ({ ...rival, findings: findingsOf(rival.sample, rules, total) }));
-  const needed = fewestPairs(pairs, (total) => choiceAmong(first, at(total)) !== null);
+  const at = (total: number, vary = (sample: Sample): Sample => sample): Rival[] =>
+    rivals.map((rival) => ({
+      ...rival,
+      findings: findingsOf(rival.findings.winner ? rival.sample : vary(rival.sample), rules, total),
+    }));
+  // A difference in pass rate that is not yet shown may be real, or may be chance.
+  const needed = [undefined, withEqualRates].flatMap(
+    (vary) => fewestPairs(pairs, (total) => choiceAmong(first, at(total, vary)) !== null) ?? [],
+  );
   const inUse = rivals.find(({ arm }) => isInUse(arm));
   const soFar = sentences(
     ...rivals.filter(({ findings }) => findings.winner).map((rival) => winText(standing, rival)),
@@ -148,24 +166,36 @@ function outlook(standing: Standing): Advice {
       wonBy(rivals, "other").length > 0 &&
       `No arm but ${nameOf(first)} is compared with ${nameOf(inUse.arm)}, which you have now. Put that first to compare them all with it.`,
   );
-  const choice = needed === null ? null : choiceAmong(first, at(needed));
-  if (needed !== null && choice) {
-    const text = `If the figures so far hold, the data would then support ${nameOf(choice.arm)}. They may not, so this is a rough guide.`;
-    return morePairs(standing, needed - pairs, sentences(soFar, text));
+  if (needed.length > 0) {
+    const [least, most] = [Math.min(...needed) - pairs, Math.max(...needed) - pairs];
+    const sooner = least < most ? `, and ${least} may be enough` : "";
+    const text = `This is a rough guide from the figures so far${sooner}.`;
+    return morePairs(standing, most, sentences(soFar, text));
+  }
+  const isWide = ({ sample, findings }: Rival): boolean => {
+    const ratio = anytimeRatio(sample.costRatios, rules.comparisons);
+    return findings.cost === "unclear" && ratio !== null && ratio.high / ratio.low > WIDE;
+  };
+  if (!finished || rivals.some(isWide)) {
+    const text =
+      "The figures so far favour no arm, and are too uncertain to say how many pairs it would take.";
+    const headline = finished ? "Try as many pairs again" : "Finish the experiment";
+    return { ...morePairs(standing, finished ? pairs : 0, sentences(soFar, text)), headline };
   }
   const limit = Math.max(MAX_PAIRS, pairs);
   const text = sentences(
     soFar,
     `If the figures so far hold, even ${limit} pairs would not settle it.`,
-    ...wonBy(at(limit), null).map((rival) => obstacleText(first, rival)),
+    ...wonBy(at(limit), null).map((rival) => obstacleText(standing, rival)),
     "Nothing here is a reason to change lineage.yaml.",
   );
   return { kind: "out-of-reach", ...NOTHING, headline: "No practical number of pairs would settle it", text };
 }
 
-function obstacleText(first: Arm, { arm, sample, findings: { cost } }: Rival): string {
+function obstacleText({ first, rules }: Standing, { arm, sample, findings: { cost } }: Rival): string {
   const both = `${nameOf(first)} and ${nameOf(arm)}`;
-  if (!sample.anyPassed) return `No trial of ${both} passed, so look at why they failed.`;
+  if (sample.leastPassed <= rules.margin)
+    return `Too few trials of ${both} passed, so look at why they failed.`;
   if (cost === "unpriced")
     return `Arms ${both} are too close in pass rate, and their cost is unknown until every model has a price.`;
   if (isReversed(sample, cost))
@@ -178,7 +208,7 @@ function obstacleText(first: Arm, { arm, sample, findings: { cost } }: Rival): s
 function morePairs({ plan, pairs, tried, finished }: Standing, more: number, why: string): Advice {
   const tasks = pairs > 0 ? Math.ceil((more * tried) / pairs) : more;
   const flag = plan.history
-    ? `a larger \`--history\` than ${plan.history.commits}`
+    ? `more \`--tasks\` if you set that, or else a larger \`--history\` than ${plan.history.commits}`
     : "more `--tasks` before the base moves";
   const text = sentences(
     why,

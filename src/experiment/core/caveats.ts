@@ -25,6 +25,16 @@ export const variesEscalation = (plan: Pick<ExperimentPlan, "vary" | "step">): b
 /** An arm's label, less the number that tells a control from its twin. */
 export const valueOfArm = ({ label }: Pick<Arm, "label">): string => label.replace(/ \(\d\)$/, "");
 
+/** Says so when a review or a check is switched off, and no hidden test can show what it would have caught. */
+export function unjudgedText({ step, bypassesJudge, judge, history }: ExperimentPlan): string | false {
+  return (
+    bypassesJudge === true &&
+    judge === null &&
+    !history &&
+    `With no judge, a trial passes when it lands, so the arm without "${step}" cannot lose, whatever faults it lets through. Add --history or --judge to learn what "${step}" catches.`
+  );
+}
+
 /** Whether a fallback replaced the very thing that is varied. Any other is only part of what the arm costs. */
 function replacesVaried(plan: ExperimentPlan, trial: Trial, fallback: Fallback): boolean {
   const setting = variedSetting(plan);
@@ -60,7 +70,7 @@ function lapsesOf(plan: ExperimentPlan, arm: ArmTrials): Lapse[] {
 }
 
 export function isTested(plan: ExperimentPlan, arm: ArmTrials): boolean {
-  return !lapsesOf(plan, arm).some(({ caveat }) => caveat);
+  return !unjudgedText(plan) && !lapsesOf(plan, arm).some(({ caveat }) => caveat);
 }
 
 /**
@@ -74,13 +84,15 @@ export function withCaveats(
   { done, total, settled }: { done: number; total: number; settled: boolean },
 ): ArmVerdict {
   const lapses = arms.flatMap((arm) => lapsesOf(plan, arm));
-  const caveat = lapses.find((lapse) => lapse.caveat)?.caveat;
+  const replaced = lapses.find((lapse) => lapse.caveat)?.caveat;
+  const caveat = replaced ?? (unjudgedText(plan) ? "unjudged" : undefined);
   const waiting = done < total && !settled;
   const state = settled ? "but this is settled already" : "so there is no verdict yet";
   const text = [
     ...(done < total ? [`Only ${done} of ${total} have run, ${state}.`] : []),
     ...lapses.map((each) => each.text),
-    ...(caveat ? ["The figures are for what ran in its place."] : []),
+    ...(replaced ? ["The figures are for what ran in its place."] : []),
+    ...(caveat === "unjudged" ? ["With no judge, the pass rate says only how many tasks landed."] : []),
     `${waiting && verdict.cost !== "not-enough-data" ? "So far: " : ""}${verdict.text}`,
   ].join(" ");
   if (waiting) return { ...verdict, caveat: "unfinished", headline: "Unfinished", text };

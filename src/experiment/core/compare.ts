@@ -27,7 +27,7 @@ export { MIN_PAIRS };
 
 export interface ArmVerdict extends Pick<Findings, "cost" | "quality"> {
   /** Set when the figures are no verdict on the arm. The headline then says so in their place. */
-  caveat?: "unfinished" | "fell-back" | "never-escalated";
+  caveat?: "unfinished" | "fell-back" | "never-escalated" | "unjudged";
   /** "Cheaper, quality unclear". */
   headline: string;
   text: string;

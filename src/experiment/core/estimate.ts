@@ -1,13 +1,14 @@
 /** What an experiment can be expected to cost and to show, before it starts. */
 import { type Journey, type Rules, usageOf } from "../../core/journey/state.ts";
 import { type Line, type Step, stepNamed } from "../../core/line.ts";
-import { isAgentStep, lands, roleOf } from "../../core/steps/kinds.ts";
+import { isAgentStep, lands } from "../../core/steps/kinds.ts";
 import { count } from "../../core/text.ts";
 import { sumUsage } from "../../core/usage.ts";
 import { MIN_PAIRS } from "./anytime.ts";
+import { unjudgedText } from "./caveats.ts";
 import { ASSUMED_USD, Experience, type PriceOf } from "./experience.ts";
-import { type Forecast, forecastOf, mostPairs } from "./forecast.ts";
-import type { ExperimentPlan } from "./plan.ts";
+import { type Forecast, forecastOfRest, mostPairs } from "./forecast.ts";
+import type { ExperimentPart, ExperimentPlan } from "./plan.ts";
 import { reachText } from "./power.ts";
 import { leadInSteps, variedEntry } from "./split.ts";
 import { mean, sum } from "./statistics.ts";
@@ -26,6 +27,15 @@ export interface ExperimentEstimate extends Forecast {
   cautions: string[];
 }
 
+interface EstimateOptions {
+  jobs?: number;
+  priceOf?: PriceOf;
+  /** What the experiment has run already. */
+  parts?: readonly ExperimentPart[];
+  /** The line that the user has now. */
+  line?: Line;
+}
+
 /** What a task has cost at this step, on average, where an agent worked there. */
 function pastCost(past: readonly Journey[], { name }: Step): number | undefined {
   const costs = past.flatMap(
@@ -39,7 +49,7 @@ export function estimateOf(
   plan: ExperimentPlan,
   arms: readonly [Rules, ...Rules[]],
   past: readonly Journey[],
-  { jobs, priceOf }: { jobs?: number; priceOf?: PriceOf } = {},
+  { jobs, priceOf, parts = [], line: own }: EstimateOptions = {},
 ): ExperimentEstimate {
   const lines = arms.map(({ line }) => line) as [Line, ...Line[]];
   const isPaid = (step: Step): boolean => isAgentStep(step) && (!lands(step.kind) || plan.stacked);
@@ -56,7 +66,7 @@ export function estimateOf(
   const unpaired = (plan.tasks.length - pairs) * plan.repeat;
   const leadIns = { none: 0, shared: paired + unpaired, own: trials + unpaired }[plan.leadIn];
   const unknown = lines.flat().filter((step) => isPaid(step) && pastCost(past, step) === undefined);
-  const forecast = forecastOf(plan, lines, new Experience(past, priceOf), jobs);
+  const forecast = forecastOfRest(plan, parts, lines, new Experience(past, priceOf), jobs);
   return {
     pairs,
     lead_ins: leadIns,
@@ -70,9 +80,9 @@ export function estimateOf(
       plan.sentBack &&
         `Only a task that "${plan.step}" sends back gives a pair. The others are paid for too.`,
       ...arms.map((rules, arm) => memoryCaution(plan, rules, arm)),
-      unjudgedCaution(plan, lines),
+      unjudgedText(plan),
       escalationCaution(plan, lines),
-      ownLineCaution(plan),
+      ownLineCaution(plan, own),
       pairs < MIN_PAIRS &&
         `At most ${count(pairs, "pair")} can come of this, and a verdict needs ${MIN_PAIRS}. The report will say "not enough data". Repeats do not add pairs.`,
     ].filter((text) => text !== false),
@@ -90,21 +100,6 @@ function conflictCaution({ step, history }: ExperimentPlan, past: readonly Journ
   return `"${step}" calls an agent only for a conflict or a red result.${record} ${how}`;
 }
 
-/** A step that judges can only hold a task back, so without hidden tests nothing shows what it is for. */
-function unjudgedCaution(
-  { step, bypass, judge, history }: ExperimentPlan,
-  lines: readonly Line[],
-): string | false {
-  const judges = lines.flat().some(({ name, kind }) => name === step && roleOf(kind) === "judge");
-  return (
-    bypass !== undefined &&
-    judges &&
-    judge === null &&
-    !history &&
-    `With no judge, a trial passes when it lands, so the arm without "${step}" cannot lose, whatever faults it lets through. Add --history or --judge to learn what "${step}" catches.`
-  );
-}
-
 /** `escalate` leads a step's own failure back to it, which an arm without it does only by `on_fail`. */
 function escalationCaution({ step: name }: ExperimentPlan, lines: readonly Line[]): string | false {
   const steps = lines.flatMap((line) => stepNamed(line, name) ?? []).filter(isAgentStep);
@@ -115,12 +110,13 @@ function escalationCaution({ step: name }: ExperimentPlan, lines: readonly Line[
   );
 }
 
-/** As when the line has `auto`, and the arms are its two choices. */
-function ownLineCaution({ question, arms, vary }: ExperimentPlan): string | false {
+function ownLineCaution(plan: ExperimentPlan, line: Line | undefined): string | false {
   return (
-    question !== undefined &&
-    arms.every(({ change }) => change) &&
-    `Your line has \`auto\`, which chooses for each task, and is no arm here. To compare with it too, use --vary ${vary.replace("=", "=auto,")}`
+    plan.question !== undefined &&
+    plan.arms.every(({ change }) => change) &&
+    line !== undefined &&
+    variedEntry(line, plan)?.memory === "auto" &&
+    `Your line has \`auto\`, which chooses for each task, and is no arm here. To compare with it too, use --vary ${plan.vary.replace("=", "=auto,")}`
   );
 }
 

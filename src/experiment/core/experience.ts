@@ -28,7 +28,7 @@ export const ASSUMED_SECONDS = 300;
 /** The share of reviews that send a task back, and of stacked landings that need their agent. */
 const ASSUMED_RATE = 0.3;
 /** An assumed rate counts as this many visits, so that a short journal does not swing it to 0 or 1. */
-const WEIGHT_OF_ASSUMED = 4;
+export const WEIGHT_OF_ASSUMED = 4;
 
 export interface VisitCost {
   usd: number;

@@ -1,6 +1,6 @@
 /** What the pairs show of one arm against the first. Every verdict and all advice come from here. */
 import { anytimeMean, MIN_PAIRS, rateBounds } from "./anytime.ts";
-import { exponential, type Interval, sum } from "./statistics.ts";
+import { exponential, type Interval, mean, sum } from "./statistics.ts";
 
 /** One arm's figures for one task, averaged over its repeats. */
 export interface TaskFigures {
@@ -20,6 +20,8 @@ export interface Sample {
   /** The other arm's pass rate less the first's, for each pair. */
   changes: number[];
   anyPassed: boolean;
+  /** The lower of the two arms' pass rates. */
+  leastPassed: number;
   priced: boolean;
   costRatios: number[];
   /** The ratio of the arms' total costs. */
@@ -53,10 +55,21 @@ export function sampleOf(pairs: readonly Pair[]): Sample {
   return {
     changes: pairs.map(([a, b]) => b.passed - a.passed),
     anyPassed: pairs.some(([a, b]) => a.passed + b.passed > 0),
+    leastPassed: Math.min(...([0, 1] as const).map((side) => mean(pairs.map((pair) => pair[side].passed)))),
     priced,
     costRatios: priced ? ratiosOf(pairs, ({ usd }) => usd ?? 0) : [],
     totals: priced && total(0) > 0 ? total(1) / total(0) : null,
     oneSided: priced ? pairs.filter(([a, b]) => (a.usd === 0) !== (b.usd === 0)).length : 0,
+  };
+}
+
+/** The sample with each difference in pass rate going both ways, as it would if that were all chance. */
+export function withEqualRates(sample: Sample): Sample {
+  const { changes, costRatios } = sample;
+  return {
+    ...sample,
+    changes: [...changes, ...changes.map((change) => -change)],
+    costRatios: [...costRatios, ...costRatios],
   };
 }
 
@@ -102,7 +115,8 @@ export function findingsOf(
   if (isAbove(0)) return { cost, quality: "better", winner: "other" };
   if (isBelow(0)) return { cost, quality: "worse", winner: "first" };
   const quality = isAbove(-margin) ? "non-inferior" : "unclear";
-  if (reversed) return { cost, quality, winner: null };
+  // An arm that passes hardly anything is within the margin of another such, and is still no use.
+  if (reversed || sample.leastPassed <= margin) return { cost, quality, winner: null };
   if (cost === "cheaper" && quality === "non-inferior") return { cost, quality, winner: "other" };
   return { cost, quality, winner: cost === "dearer" && isBelow(margin) ? "first" : null };
 }

@@ -9,6 +9,7 @@ import {
 } from "../../core/line.ts";
 import { isAgentStep, isReview, lands } from "../../core/steps/kinds.ts";
 import { count, formatSeconds, formatShare, formatUsd } from "../../core/text.ts";
+import { sumUsage } from "../../core/usage.ts";
 import {
   ASSUMED_PRICE,
   ASSUMED_SECONDS,
@@ -16,8 +17,9 @@ import {
   type Experience,
   type Rate,
   type VisitCost,
+  WEIGHT_OF_ASSUMED,
 } from "./experience.ts";
-import type { ExperimentPlan } from "./plan.ts";
+import { type ExperimentPart, type ExperimentPlan, partsBySlot } from "./plan.ts";
 import { beginsTrial, variedEntry } from "./split.ts";
 import { type Interval, sum } from "./statistics.ts";
 import { aroundFirstBuild } from "./toggle.ts";
@@ -189,8 +191,56 @@ function assumptionsOf({ costs, untimed, rates }: Sources): string[] {
   ];
 }
 
-/** `lines` are the arms'. */
-export function forecastOf(
+/**
+ * The cost and time of the tasks that have yet to run, and the pairs that there will then be in all. The tasks
+ * that have run are the best guide to both. `lines` are the arms'.
+ */
+export function forecastOfRest(
+  plan: ExperimentPlan,
+  parts: readonly ExperimentPart[],
+  lines: readonly [Line, ...Line[]],
+  experience: Experience,
+  jobs?: number,
+): Forecast {
+  const whole = forecastOf(plan, lines, experience, jobs);
+  const slots = partsBySlot(plan, parts);
+  const done = slots.filter(({ paired, missed }) => paired || missed);
+  if (done.length === 0) return whole;
+  const scaled = ({ estimate, low, high }: Interval, to: (value: number) => number): Interval => ({
+    estimate: to(estimate),
+    low: to(low),
+    high: to(high),
+  });
+  const rest = (figure: number): number => figure * (1 - done.length / slots.length);
+  const ran = done.flatMap(({ leadIns, trials }) => [...leadIns, ...trials]);
+  const { usd } = sumUsage(ran.map(({ spent, usage }) => spent ?? usage));
+  const measured = { estimate: 1, low: 1 / SPREAD.measured, high: SPREAD.measured };
+  const pairs = new Set(done.filter(({ paired }) => paired).map(({ task }) => task)).size;
+  const [tasks, tried] = [plan.tasks.length, new Set(done.map(({ task }) => task)).size];
+  const pairsInAll = (assumed: number): number =>
+    Math.round(
+      pairs +
+        ((tasks - tried) * (pairs + (WEIGHT_OF_ASSUMED * assumed) / tasks)) / (tried + WEIGHT_OF_ASSUMED),
+    );
+  const own = `The ${count(tried, "task")} so far gave ${count(pairs, "pair")}`;
+  return {
+    jobs: whole.jobs,
+    likely: {
+      usd:
+        usd === null
+          ? scaled(whole.likely.usd, rest)
+          : scaled(measured, (factor) => rest((factor * usd * slots.length) / done.length)),
+      seconds: scaled(whole.likely.seconds, rest),
+      pairs: scaled(whole.likely.pairs, pairsInAll),
+    },
+    assumptions:
+      usd === null
+        ? [`${own}.`, ...whole.assumptions]
+        : [`${own} for ${formatUsd(usd)}. The rest are taken to be alike.`],
+  };
+}
+
+function forecastOf(
   plan: ExperimentPlan,
   lines: readonly [Line, ...Line[]],
   experience: Experience,

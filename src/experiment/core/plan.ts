@@ -70,6 +70,8 @@ export interface ExperimentPlan {
    * it may spend nothing after the split, so each trial's cost and time include its lead-in's.
    */
   bypass?: string;
+  /** Whether that step is one that can only hold a task back, such as a review. */
+  bypassesJudge?: boolean;
   /** Set once it has been carried on by another release of Lineage. */
   upgraded?: true;
 }

@@ -41,11 +41,11 @@ export const UNSET = '""';
 
 const QUESTIONS: Record<string, Question> = {
   resume: {
-    sentence: "After a failed review, should the builder resume its session or start fresh?",
+    sentence: "After a failed review, should the builder resume or start fresh?",
     vary: afterReview,
   },
   landing: {
-    sentence: "When a landing conflicts, should the builder's session or a fresh one resolve it?",
+    sentence: "Should the builder's session or a fresh one resolve a conflict at landing?",
     vary: atLanding,
   },
   model: {
@@ -68,14 +68,19 @@ const QUESTIONS: Record<string, Question> = {
   },
 };
 
-/** A row for each question, with its name and its sentence. */
-export function questionsText(): string {
-  const rows = Object.entries(QUESTIONS).map(([name, { takes, sentence }]) => ({
-    usage: takes ? `${name}[=${takes}]` : name,
-    sentence,
+export function listQuestions(): { name: string; takes: string | null; question: string }[] {
+  return Object.entries(QUESTIONS).map(([name, { takes = null, sentence }]) => ({
+    name,
+    takes,
+    question: sentence,
   }));
-  const width = Math.max(...rows.map(({ usage }) => usage.length));
-  return rows.map(({ usage, sentence }) => `  ${usage.padEnd(width)}  ${sentence}`).join("\n");
+}
+
+/** Each question's name, with its sentence on the line below, so that they fit in 80 columns. */
+export function questionsText(): string {
+  return listQuestions()
+    .map(({ name, takes, question }) => `--ask ${name}${takes ? `[=${takes}]` : ""}\n  ${question}`)
+    .join("\n");
 }
 
 /** `ask` is a question's name, or `name=value`. */
@@ -141,6 +146,11 @@ function afterReview(subject: Subject): string | Misfit {
     return {
       cause: `A task that fails "${review.name}" ${edge ? `goes to "${edge.to}"` : "parks"}, and not to one builder that could resume.`,
       fix: `Let the \`on_fail\` of "${review.name}" name a step of kind build.`,
+    };
+  if (fixer.escalate?.after === 1)
+    return {
+      cause: `"${fixer.name}" escalates after one failure, and the stronger model starts from a brief in both arms.`,
+      fix: `Set its \`escalate.after\` to 2 or more, or ask another question.`,
     };
   const hasBuilt = aroundFirstBuild(line)[1].includes(fixer);
   const source = stepNamed(line, edge.from ?? (hasBuilt ? fixer.name : (fixer.from ?? "")));

@@ -190,10 +190,10 @@ function completeTasks({ tasks }: ExperimentPlan, slots: readonly SlotParts[]): 
 }
 
 function unreachedIn(
-  { sentBack }: ExperimentPlan,
+  { sentBack, step }: ExperimentPlan,
   { task, round, missed }: SlotParts,
 ): ExperimentReport["unreached"] {
-  const landed = `It landed without ${sentBack ? "being sent back" : "needing the step's agent"}.`;
+  const landed = `It landed without ${sentBack ? `being sent back by "${step}"` : "needing the step's agent"}.`;
   return missed ? [{ task, round, why: missed.reason ?? landed }] : [];
 }
 
@@ -274,7 +274,7 @@ export function experimentReportOf(
       passed: trial.passed,
       reason: trial.reason,
       commit: trial.commit,
-      usage: trial.usage,
+      usage: trial.spent ?? trial.usage,
     })),
     tasks: results,
     usage: sumUsage([...parts.map(({ spent, usage }) => spent ?? usage), underWay]),

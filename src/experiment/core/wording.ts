@@ -148,7 +148,12 @@ export function footnotesOf(report: ExperimentReport): string[] {
   const failures = trials.filter(({ passed }) => passed === false);
   // A past task's id is a bare number, which would read as a count.
   const named = (parts: readonly { task: string }[]): string =>
-    listed([...new Set(parts.map(({ task }) => (report.history ? `task ${task}` : task)))], 6);
+    listed(
+      report.tasks.flatMap(({ id }) =>
+        parts.some(({ task }) => task === id) ? (report.history ? `task ${id}` : id) : [],
+      ),
+      6,
+    );
   const reasons = [...new Set(unreached.map(({ why }) => why))];
   return [
     ...comparisons.flatMap(({ arm, against, cost: { ratio_of_totals: ratio, one_sided: oneSided } }) => [
@@ -172,7 +177,7 @@ export function footnotesOf(report: ExperimentReport): string[] {
       const own = failures.filter(({ arm }) => arm === label);
       return (
         own[0] !== undefined &&
-        `Arm ${label} failed ${named(own)}. ${own.length > 1 ? "First: " : ""}${oneLine(own[0].reason ?? "", 200)}`
+        `Arm ${label} failed ${named(own)}. ${own.length > 1 ? "One reason: " : ""}${oneLine(own[0].reason ?? "", 200)}`
       );
     }),
     report.pairs > 0 &&

@@ -1,6 +1,6 @@
 /** `lineage experiment`: runs an experiment, or shows an earlier one's report. */
-import { oneLine } from "../../../core/text.ts";
-import { questionsText } from "../../../experiment/core/questions.ts";
+import { count, oneLine } from "../../../core/text.ts";
+import { listQuestions, questionsText } from "../../../experiment/core/questions.ts";
 import { type Design, designExperiment } from "../../../experiment/design.ts";
 import { type ExperimentResult, runExperiment } from "../../../experiment/run.ts";
 import {
@@ -48,7 +48,8 @@ export async function runOrShowExperiment(id: string | undefined, flags: Flags):
   const asked = { vary, ask, history, closeNetwork, tasks, repeat, judge, margin, seed };
   const usage = "`lineage experiment --ask` lists the ready questions.";
   if (ask === "") {
-    print(questionsText());
+    if (flags.json) printJson({ questions: listQuestions() });
+    else print(questionsText());
     return EXIT.ok;
   }
   if (vary === undefined && ask === undefined) {
@@ -113,7 +114,7 @@ function showList(records: string, { json }: Flags): ExitCode {
 
 /** The message for an experiment that has already finished. Undefined if it has not. */
 function alreadyRunText({ experiment: found }: Design): string | undefined {
-  const text = `Experiment ${found.id} has run this on the same tasks, so nothing is run. Add --new to run it again.`;
+  const text = `Experiment ${found.id} has run this on all ${count(found.plan.tasks.length, "task")} that these flags give, so nothing is run. Add --new to run it again.`;
   return reportOn(found).finished ? text : undefined;
 }
 

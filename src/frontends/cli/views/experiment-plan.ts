@@ -27,7 +27,7 @@ export function planText({ experiment, variation, estimate, begun }: Design): st
     Runs: `${runsText(plan, estimate)}${approves ? ", with approval taken as given" : ""}`,
     Judge: judgeText(plan),
     Seal: plan.history && sealText(plan.history.seal),
-    Cost: `roughly ${rangeText(likely.usd, formatUsd)} in all${plan.bypass === undefined ? "" : "; arms are compared on the whole task's cost"}`,
+    Cost: `roughly ${rangeText(likely.usd, formatUsd)} ${begun ? "more" : "in all"}${plan.bypass === undefined ? "" : "; arms are compared on the whole task's cost"}`,
     Time: `roughly ${rangeText(likely.seconds, formatSeconds)}, with ${count(jobs, "task")} at a time`,
     Pairs: `likely ${rangeText(likely.pairs, String)}, of at most ${estimate.pairs}. ${estimate.reach}`,
     Basis: estimate.assumptions.join(" "),
