@@ -12,6 +12,19 @@ import { examplesIn, PAGES } from "./support.ts";
 const NOT_RUN =
   /^(demo|worker|mcp|hook|draft|probe|answer|approve|reject|retry|revert|sync)\b|^(ui|continue|handoff|experiment)$|--temporal|--watch|--plugin|^experiment --(vary|ask)(?!.*--dry-run)|^experiment --history/;
 
+/** The tutorial has a test of its own, and the examples of the commands page each assume a project of their own. */
+const OTHERS = ["docs/tutorial.md", "docs/reference/commands.md"];
+
+/** This guide begins with no configuration, and its last example names an item that its first one makes. */
+const BY_HAND = "docs/guides/by-hand.md";
+
+const isGuide = (page) => page.startsWith("docs/guides/");
+
+/** The guides come last, since their runs finish the tasks that the reference's examples name. */
+const IN_ONE_PROJECT = PAGES.filter((page) => ![...OTHERS, BY_HAND].includes(page)).toSorted(
+  (a, b) => Number(isGuide(a)) - Number(isGuide(b)),
+);
+
 const files = { "package.json": JSON.stringify({ scripts: { test: "! grep -r BROKEN src" } }) };
 
 test("the README leads from a bare project to a landed task, and the other pages' examples work there", async () => {
@@ -52,8 +65,19 @@ test("the README leads from a bare project to a landed task, and the other pages
     "lineage.yaml": `${project.read("lineage.yaml")}checks:\n  worker-deployed: exit 1\n`,
     "TODO.md": `${project.read("TODO.md")}- [ ] Add a logout button\n- [ ] Add a profile page\n`,
   });
-  // The reference's examples each assume a project of their own.
-  for (const page of PAGES) if (page !== "docs/reference/commands.md") await runExamplesIn(page);
+  for (const page of IN_ONE_PROJECT) await runExamplesIn(page);
   expect(project.read("progress.md")).toContain("The fallback");
   expect(project.read("run.html")).toContain("Add a login page");
+});
+
+test("the guide to working by hand leads from a bare project to a finished piece of work", async () => {
+  const { project } = await claudeProject({ files: { ...files, "src/old-column.js": "" } }, () => []);
+  symlinkSync(CLAUDE, join(project.bin, "claude"));
+  project.env.npm_config_update_notifier = "false";
+  project.git("rm", "-q", "lineage.yaml");
+  project.git("commit", "-q", "-m", "Start with no configuration");
+
+  for (const args of examplesIn(BY_HAND)) if (!NOT_RUN.test(args.join(" "))) await project.exits(0, ...args);
+  expect(project.read("progress.md")).toContain("Only the new column is read");
+  expect(project.read("progress.md")).not.toContain("The fallback");
 });
