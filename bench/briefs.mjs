@@ -1,6 +1,6 @@
 // Scores `lineage continue --brief` at each compaction in a folder of Claude Code transcripts: of the files
 // that the agent went back to, how many does the brief name? It measures names, and not reasons.
-// docs/reference/briefs.md gives the method.
+// docs/benchmarks.md gives the method.
 import { execFileSync } from "node:child_process";
 import {
   mkdirSync,

@@ -1,5 +1,5 @@
 // Replays real sessions under each memory policy, and compares their cost with the best choices in
-// hindsight. It measures cost alone, and says nothing of quality. docs/reference/memory.md gives the method.
+// hindsight. It measures cost alone, and says nothing of quality. docs/benchmarks.md gives the method.
 import { existsSync, readFileSync } from "node:fs";
 import { chooseMemory } from "../dist/index.js";
 

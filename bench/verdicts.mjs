@@ -1,5 +1,5 @@
 // Measures an experiment's verdicts on simulated pairs: how often they are false, and how often they find what is
-// there. "Fixed" is the t interval, McNemar's test and Tango's interval. docs/reference/experiment-report.md has the results.
+// there. "Fixed" is the t interval, McNemar's test and Tango's interval. docs/benchmarks.md has the results.
 import { MIN_PAIRS } from "../build/experiment/core/anytime.js";
 import { costShownBy, findingsOf } from "../build/experiment/core/findings.js";
 import { seededRandom } from "../build/experiment/core/random.js";

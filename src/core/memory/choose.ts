@@ -62,7 +62,7 @@ export interface MemoryChoice {
 export const DEFAULT_MAX_AGE = 86_400;
 export const DEFAULT_CACHE_TTL = 300;
 
-/** Medians of public Claude Code sessions; docs/reference/memory.md has the source. */
+/** Medians of public Claude Code sessions; docs/benchmarks.md has the source. */
 export const USUAL_FRESH_START: FreshStart = {
   baseTokens: 36_000,
   briefTokens: 1000,
