@@ -46,9 +46,8 @@ async function listCandidates(expected: Expected): Promise<Candidate[]> {
       return [...PROFILES.keys()].map((value) => ({ value }));
     }
     case "question": {
-      const { questionsText } = await import("../../../experiment/core/questions.ts");
-      const rows = questionsText().matchAll(/^ +([\w-]+)\S* +(.*)$/gm);
-      return Array.from(rows, ([, value = "", about]) => ({ value, about }));
+      const { listQuestions } = await import("../../../experiment/core/questions.ts");
+      return listQuestions().map(({ name, question }) => ({ value: name, about: question }));
     }
     default:
       return [];
