@@ -115,6 +115,11 @@ export async function findEarlier(
       plan: { ...found.plan, upgraded: true },
     };
   }
+  const alike = all.findLast(({ asked: was }) => was.vary === asked.vary && was.ask === asked.ask);
+  if (alike)
+    workspace.notice(
+      `Experiment ${alike.id} asked this with other flags, settings or tasks, or from another commit. None of its pairs is used again.`,
+    );
   return undefined;
 }
 

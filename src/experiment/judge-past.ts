@@ -3,7 +3,6 @@ import { describeCheck } from "../core/check.ts";
 import { oneLine, sentence } from "../core/text.ts";
 import { judgeByPastTests } from "../history/core/judge.ts";
 import { runWholeSuite } from "../history/whole-suite.ts";
-import { readBaseTip } from "../repo/context.ts";
 import { NeedsHumanError } from "../repo/needs-human-error.ts";
 import { recall, remember } from "../repo/proof/remembered.ts";
 import { crossCommits, splitChange } from "../repo/proof/split.ts";
@@ -11,40 +10,50 @@ import { testBase } from "../repo/proof/suite.ts";
 import { CleanCheckout } from "../repo/worktree/clean-checkout.ts";
 import type { Run } from "../runner/context.ts";
 import { checkBase } from "../runner/preflight/preflight.ts";
+import type { DuePart } from "./core/next.ts";
 import type { PastCommit } from "./core/plan.ts";
+import { saveExperiment } from "./store.ts";
 import { type ExperimentContext, openJudgeFolder } from "./workplace.ts";
 
 /**
- * Sets up and tests the base of a `sealed` run. Returns why no task could land there, if none could. The results
- * are also kept in the `user`'s records, for the judge.
+ * Readies a part's `sealed` run, and returns why its task cannot be worked, if it cannot. A task is tried only
+ * once, so that no session's cache cools meanwhile, and no passing fault loses a task that is half paid for.
  */
-export async function checkPastBase(user: Run, sealed: Run): Promise<string | null> {
+export async function preparePastTask(
+  context: ExperimentContext,
+  sealed: Run,
+  due: DuePart,
+  past: PastCommit,
+): Promise<string | null> {
+  const { run, experiment } = context;
+  const user = { ...sealed, repository: run.repository };
+  const known = experiment.pastTestOutput?.[due.task];
+  if (known) {
+    sealed.worktrees.testOutput = known;
+    copyResults(user, sealed, past.start);
+    return null;
+  }
+  run.onProgress({ type: "stage", text: "Testing the commit that it starts from" });
   const quiet = { ...sealed, onProgress: () => {}, notice: () => {} };
-  user.onProgress({ type: "stage", text: "Testing the commit that it starts from" });
   const red = await checkBase(quiet, undefined);
   if (red)
     return `Its starting commit does not work here: ${sentence(red.cause)} ${oneLine(red.output.slice(-200))}`;
-  sealed.baseTestSeconds = quiet.baseTestSeconds;
-  const commit = await readBaseTip(sealed);
-  const tested = recall(sealed, commit);
-  if (tested) remember({ ...sealed, repository: user.repository }, commit, tested);
-  return null;
-}
-
-/**
- * Judges the past commit's own code, and returns why no trial could pass, if none could. `history` ran only the
- * changed test files, and a test may pass only when it runs alone.
- */
-export async function checkPastJudge(
-  context: ExperimentContext,
-  part: { number: number; job: number },
-  past: PastCommit,
-): Promise<string | null> {
-  const reason = await judgePastTask(context, part, past, past.commit).catch((error: unknown) => {
+  copyResults(sealed, user, past.start);
+  // `history` ran only the changed test files, and the commit may have broken another.
+  const reason = await judgePastTask(context, due, past, past.commit).catch((error: unknown) => {
     if (error instanceof NeedsHumanError) return error.message;
     throw error;
   });
-  return reason && `Its own commit fails the judge: ${sentence(reason)}`;
+  if (reason) return `Its own commit fails the judge: ${sentence(reason)}`;
+  experiment.baseTestSeconds ??= quiet.baseTestSeconds;
+  experiment.pastTestOutput = { ...experiment.pastTestOutput, [due.task]: sealed.worktrees.testOutput ?? [] };
+  saveExperiment(run.repository.records, experiment);
+  return null;
+}
+
+function copyResults(from: Run, to: Run, commit: string): void {
+  const tested = recall(from, commit);
+  if (tested) remember(to, commit, tested);
 }
 
 /** Runs the past commit's tests on a trial's `result`, and once more if they fail. Returns why it failed, or null. */
@@ -67,9 +76,12 @@ export async function judgePastTask(
     const onParent = await testBase(clean, parent);
     const now = await runWholeSuite(clean, crossed);
     run.signal.throwIfAborted();
-    // The same set-up worked for the landing, so the trial is not to blame.
-    if (now.check.command !== run.config.test)
-      throw new NeedsHumanError(`In the judge's checkout, ${describeCheck(now.check)}.`);
+    if (now.check.command !== run.config.test) {
+      // A set-up may compile the tests. If it fails without them too, the machine is to blame, and not the trial.
+      const failure = await clean.prepare(result);
+      if (failure) throw new NeedsHumanError(`In the judge's checkout, ${failure.cause}.`);
+      return `with the commit's tests, ${describeCheck(now.check)}`;
+    }
     const verdict = judgeByPastTests(passing, onParent, now);
     return verdict.passed ? null : verdict.reason;
   };

@@ -17,7 +17,7 @@ import { branchFrom, hasEntered, hasReached, leadInOf, trialOf } from "./core/me
 import type { DuePart } from "./core/next.ts";
 import { type ExperimentPart, type ExperimentPlan, startOf } from "./core/plan.ts";
 import { isolatedAgent } from "./isolation.ts";
-import { checkPastBase, checkPastJudge } from "./judge-past.ts";
+import { preparePastTask } from "./judge-past.ts";
 import { jobNamesOf, type Scratch } from "./scratch.ts";
 import { type ActivePart, type Experiment, partFolder, saveExperiment } from "./store.ts";
 import { closeWorkplace, type ExperimentContext, openWorkplace, packFile } from "./workplace.ts";
@@ -70,7 +70,11 @@ export async function runPart(context: ExperimentContext, active: ActivePart): P
   const { number, task, round, job } = active.due;
   const ended = await workPart(context, active, await openWorkplace(context, active));
   await closeWorkplace(run, { id: experiment.id, experiment, job }, { keepClean: true });
-  if ("part" in ended) return { ...ended, part: { ...ended.part, job } };
+  if ("part" in ended)
+    return {
+      ...ended,
+      part: { ...ended.part, job, ...(hasCooled(context, active.due) && { cooled: true }) },
+    };
   const nothing = { usage: NO_USAGE, commit: null, work: null, warmUntil: null };
   return { part: { kind: "lead-in", number, task, round, job, reached: false, ...nothing, ...ended } };
 }
@@ -102,9 +106,9 @@ async function workPart(
   const own = scratch.createRun(context.configs[due.arm] ?? run.config, { journal, agents, onProgress });
   own.worktrees.testOutput = experiment.testOutput;
   try {
-    const fault = await checkPastTask(context, own, due);
+    const past = plan.history?.tasks[due.task];
+    const fault = past && (await preparePastTask(context, own, due, past));
     if (fault) return { reason: fault };
-    experiment.baseTestSeconds ??= own.baseTestSeconds;
     own.baseTestSeconds = experiment.baseTestSeconds;
     const journey = await (due.kind === "trial"
       ? driveUntil(own, task, () => false)
@@ -116,17 +120,16 @@ async function workPart(
   }
 }
 
-/** Why a past task cannot be worked, if it cannot. A part that has spent something goes on in any case. */
-async function checkPastTask(context: ExperimentContext, own: Run, due: DuePart): Promise<string | null> {
+/** Whether a trial that may carry a session on began after that session's cache had expired, as after a slow set-up. */
+function hasCooled(context: ExperimentContext, { number, leadIn, arm }: DuePart): boolean {
   const { plan, parts } = context.experiment;
-  const past = plan.history?.tasks[due.task];
-  if (!past) return null;
-  const fault = await checkPastBase(context.run, own);
-  const turnsIn = (number: number | null): number =>
-    number === null ? 0 : sessionsIn(readEvents(folderOf(context, number))).length;
-  if (turnsIn(due.number) > turnsIn(due.leadIn)) return null;
-  const isChecked = parts.some(({ task, round }) => task === due.task && round === due.round);
-  return fault ?? (isChecked ? null : checkPastJudge(context, due, past));
+  const before = parts.find((part) => part.number === leadIn);
+  if (before?.kind !== "lead-in" || !before.warmUntil || !plan.arms[arm]?.inherits) return false;
+  const inherited = sessionsIn(
+    branchFrom([...readEvents(folderOf(context, before.number))], plan, ""),
+  ).length;
+  const turns = [...readEvents(folderOf(context, number))].filter(({ type }) => type === "turn-started");
+  return (turns[inherited]?.at ?? "") > before.warmUntil;
 }
 
 /** The session of each turn. */

@@ -26,12 +26,10 @@ export async function createSealedRepository(user: Repository, path: string, com
   const format = settingValue(user.settings, "extensions.objectformat") ?? "sha1";
   await git.run(["init", "-q", "--template=", `--object-format=${format}`]);
   const own = user.settings.filter(([key]) => !LEFT_OUT.test(key));
-  const settings: GitSetting[] = [
-    ...cloneSettings(own, user, false),
-    ["core.logallrefupdates", "false"],
-    // No clone is given this one.
-    ["lfs.storage", join(user.gitFolder, "lfs")],
-  ];
+  const settings: GitSetting[] = [...cloneSettings(own, user, false), ["core.logallrefupdates", "false"]];
+  // Files in LFS are read from the user's store. No clone is given this setting.
+  const lfs = join(user.gitFolder, "lfs");
+  if (listFolder(join(lfs, "objects")).length > 0) settings.push(["lfs.storage", lfs]);
   writeFileSync(join(unfinished, ".git/config"), settingsText(settings));
   for (const name of ["git-crypt", "crypt", "info/exclude", "info/attributes"])
     if (existsSync(join(user.gitFolder, name)))

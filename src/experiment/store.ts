@@ -48,6 +48,8 @@ export interface Experiment {
   baseTestSeconds?: number;
   /** The untracked paths that the tests leave on the base, which are no trial's work. */
   testOutput?: string[];
+  /** The same for each past task that has been tried, and can be worked. */
+  pastTestOutput?: Record<string, string[]>;
   plan: ExperimentPlan;
   /** In the order in which they ended. */
   parts: ExperimentPart[];

@@ -76,6 +76,8 @@ async function createSealedRun(context: ExperimentContext, names: JobNames, comm
     write: [...config.sandbox.write, downloads],
     network: experiment.plan.history?.seal.network ?? null,
   };
+  // To check a submodule out, git opens the repository that lends the clone its objects.
+  const forCommands = sandbox && { ...sandbox, read: [...sandbox.read, repository.gitFolder] };
   const agents = Object.fromEntries(
     Object.entries(config.agents).map(([name, each]) => [name, { ...each, sandboxed: sandbox }]),
   );
@@ -83,7 +85,7 @@ async function createSealedRun(context: ExperimentContext, names: JobNames, comm
     ...run,
     repository,
     // An old commit's tests may have begun to fail since. Named checks are for today's checkout.
-    config: { ...config, sandbox, agents, knownFailures: true, checks: {} },
+    config: { ...config, sandbox: forCommands, agents, knownFailures: true, checks: {} },
     agents: await createAgents(agents, run.repository.root),
   };
 }

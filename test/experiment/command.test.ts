@@ -264,3 +264,22 @@ slowTest("an arm that always fails is a result, and pauses nothing", async () =>
 
   expect([result.end, ...result.arms.map(({ pass_rate }) => pass_rate)]).toEqual(["done", 1, 0, 0, 0]);
 });
+
+slowTest("the report says when an arm resumed after the cache had expired", async () => {
+  const project = new Project({
+    config: { steps: { plan: {}, build: { from: "plan" }, land: {} } },
+    agent: ({ step }) => (step === "plan" ? { usage: { input: 1, usd: 1 } } : undefined),
+  });
+  const command = ["experiment", "--vary", "build.memory=fresh,resume"];
+  // Each stop leaves a lead-in to cool, and only one is run again.
+  for (const hours of [0, 2]) {
+    project.secondsAhead = hours * 3600;
+    await project.exits(3, ...command, "--budget", "0.5", "--seed", "1");
+  }
+  project.secondsAhead = 4 * 3600;
+
+  const { stdout } = await project.exits(0, ...command);
+
+  expect(stdout).toContain("Arm resume began 1 trial after its session's cache had expired");
+  expect(stdout).not.toContain("Arm fresh began");
+});

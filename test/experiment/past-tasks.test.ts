@@ -1,7 +1,8 @@
 // Experiments on a repository's own history: where trials start, what they can find, and how they are judged.
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { DONE } from "../sandbox/support.ts";
 import { allowSandbox } from "../support/bubblewrap.ts";
 import { slowTest } from "../support/full.ts";
 import { Project } from "../support/project.ts";
@@ -80,7 +81,7 @@ echo "searched for $n"
 git cat-file --batch-all-objects --batch | grep -qa "$word" && echo "found in git"
 git log --all --reflog --format=%s | grep -q "Add f$n" && echo "found in the log"
 echo "refs: $(git for-each-ref --format='%(refname)' | grep -v lineage-experiment; git remote; git stash list)."
-grep -rqsF "$1/repo" .git "$(cat .git/objects/info/alternates)" && echo "found the way back"
+grep -rqsF "$1/repo" .git "$(cat .git/objects/info/alternates)/.." && echo "found the way back"
 grep -rlsa "$word" "$1" | sed 's/^/found on disk: /'
 for objects in $(find "$1" -type d -name objects 2>/dev/null); do
   GIT_OBJECT_DIRECTORY=$objects git cat-file --batch-all-objects --batch 2>/dev/null | grep -qa "$word" && echo "found on disk: $objects"
@@ -93,6 +94,8 @@ function searchedProject(config) {
   const project = withHistory(new Project({ files: FILES, config: CONFIG }), 2);
   const agents = { seeker: { type: "command", command: ["sh", "-c", SEARCH, "sh", project.scratch] } };
   project.write({ "lineage.yaml": JSON.stringify({ ...CONFIG, agent: "seeker", agents, ...config }) });
+  // As with direnv's `PATH_add`.
+  project.env.PATH += `:${join(project.root, "src")}`;
   project.git("tag", "v2");
   project.git("clone", "-q", ".", "../beside");
   project.git("clone", "-q", "--bare", ".", "../home/mirrors/remote.git");
@@ -254,6 +257,60 @@ slowTest("a past task that its own commit would fail is no pair either", async (
 
   expect(result.unreached).toMatchObject([{ why: expect.stringMatching(/own commit fails.*f0 gives 0/) }]);
   expect(project.turns()).toEqual([]);
+});
+
+slowTest(
+  "code that breaks a set-up only beside the hidden tests fails its trial, and a passing fault loses no task",
+  async () => {
+    const project = new Project({
+      files: FILES,
+      config: {
+        ...CONFIG,
+        setup: 'test ! -e "$HOME/down" && ! { test -e test/f1.test.js && grep -q 99 src/f1.js; }',
+      },
+      agent: ({ model, write }) => {
+        write("src/f1.js", `module.exports = ${model === "wrong" ? 99 : 1};\n`);
+        return { usage: { input: 1, usd: 1 } };
+      },
+    });
+    withHistory(project, 1);
+    const command = ["experiment", "--history", "--vary", "build.model=right,wrong"];
+
+    await project.exits(3, ...command, "--budget", "0.5");
+    project.write({ "../home/down": "" });
+    await project.exits(3, ...command);
+    rmSync(join(project.home, "down"));
+    const result = await project.json(...command);
+
+    expect([result.end, passesOf(result, "right"), passesOf(result, "wrong")]).toEqual([
+      "done",
+      [true],
+      [false],
+    ]);
+  },
+);
+
+slowTest("a past task has its submodules in the sandbox", async (context) => {
+  const project = allowSandbox(context, new Project({ files: FILES, config: CONFIG }));
+  project.git("clone", "-q", ".", "../home/library");
+  project.git(
+    "-c",
+    "protocol.file.allow=always",
+    "submodule",
+    "add",
+    "-q",
+    join(project.home, "library"),
+    "lib",
+  );
+  project.git("commit", "-q", "-m", "Add a library");
+  withHistory(project, 1);
+  const script = `cat > /dev/null; test -e lib/src/f0.js && echo "module.exports = 1;" > src/f1.js; ${DONE}`;
+  const agents = { own: { type: "command", command: ["sh", "-c", script] } };
+  project.write({ "lineage.yaml": JSON.stringify({ ...CONFIG, sandbox: true, agent: "own", agents }) });
+
+  const result = await project.json("experiment", "--history", "--vary", "build.model=a,b");
+
+  expect(result).toMatchObject({ unreached: [], arms: [{ pass_rate: 1 }, { pass_rate: 1 }] });
 });
 
 test.for([

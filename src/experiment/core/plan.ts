@@ -137,6 +137,8 @@ export interface Trial extends PartResult {
   firstRequest: { tokens: number; cacheRead: number } | null;
   /** A stop or a usage limit interrupted it, so its prompt cache may have expired. */
   paused: boolean;
+  /** Set when it began after its lead-in's prompt cache had expired, in an arm that may carry that session on. */
+  cooled?: true;
   /** Whether a stronger model took a step over. 0.1 stored none. */
   escalated?: boolean;
 }

@@ -30,6 +30,8 @@ export interface ArmReport {
   fallbacks: (Fallback & { trials: number })[];
   /** Trials that a stop or a usage limit interrupted. */
   paused: number;
+  /** Trials that began after the cache of the session which they could carry on had expired. */
+  cooled: number;
   /** Turns that reported no usage, and are counted as free. 0 when the arm is unpriced anyway. */
   untold_turns: number;
   /** Trials in which a stronger model took a step over. */
@@ -145,6 +147,7 @@ function armReport(label: string, trials: readonly Trial[], outcomes: readonly T
     modes,
     fallbacks: fallbacksIn(trials),
     paused: trials.filter(({ paused }) => paused).length,
+    cooled: trials.filter(({ cooled }) => cooled).length,
     untold_turns: lacksUsage(trials) ? 0 : sum(trials.map(({ untold }) => untold)),
     escalated: trials.filter(({ escalated }) => escalated).length,
   };

@@ -126,7 +126,15 @@ export function scopeText(report: ExperimentReport): string {
     .join(" ");
 }
 
-function armNotes({ label, trials, fallbacks, paused, modes, untold_turns: untold }: ArmReport): string[] {
+function armNotes({
+  label,
+  trials,
+  fallbacks,
+  paused,
+  cooled,
+  modes,
+  untold_turns: untold,
+}: ArmReport): string[] {
   const used = Object.entries(modes).map(([mode, visits]) => `${mode} in ${count(visits, "visit")}`);
   return [
     ...fallbacks.map(
@@ -136,6 +144,11 @@ function armNotes({ label, trials, fallbacks, paused, modes, untold_turns: untol
     ...(used.length > 1 ? [`Arm ${label} used ${used.join(", and ")}.`] : []),
     ...(paused > 0
       ? [`Arm ${label} was paused in ${count(paused, "trial")}, which may have cooled its cache.`]
+      : []),
+    ...(cooled > 0
+      ? [
+          `Arm ${label} began ${count(cooled, "trial")} after its session's cache had expired, so it may look dearer than in a run. A quicker \`setup\` helps.`,
+        ]
       : []),
     ...(untold > 0
       ? [`Arm ${label} had ${count(untold, "turn")} that told no usage, so its cost is understated.`]

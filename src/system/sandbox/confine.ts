@@ -81,7 +81,11 @@ function buildRules(
   ].filter((path) => existsSync(path));
   const write = [...place.write, cacheFolderIn(state), ...sandbox.write, ...(home?.kept ?? []), ...own.write];
   const sharedWithClone = ["objects", "lfs", "modules"].map((name) => join(gitFolder, name));
-  const programs = (process.env.PATH ?? "").split(delimiter).filter(isAbsolute).map(resolveLinks);
+  const programs = (process.env.PATH ?? "")
+    .split(delimiter)
+    .filter(isAbsolute)
+    .map(resolveLinks)
+    .filter((folder) => !sandbox.closed?.some((each) => isWithin(each, folder)));
   const wanted = [...opened, ...own.read, ...programs.filter((folder) => !hide.includes(folder))].filter(
     (path) => !sandbox.hide.some((each) => isWithin(each, path)),
   );

@@ -6,7 +6,7 @@ export interface Sandbox {
   write: readonly string[];
   read: readonly string[];
   hide: readonly string[];
-  /** More that is hidden by default: unlike `hide`, what `read` or PATH names inside it is still shown. */
+  /** More that is hidden by default: unlike `hide`, what `read` names inside it is still shown. */
   closed?: readonly string[];
   /** Null leaves the network open. */
   network: readonly string[] | null;

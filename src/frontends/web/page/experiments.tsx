@@ -51,7 +51,12 @@ export function ExperimentsPage(): VNode {
   );
 }
 
-const CAVEAT_TONES = { unfinished: "paused", "fell-back": "warning", "never-escalated": "warning" } as const;
+const CAVEAT_TONES = {
+  unfinished: "paused",
+  "fell-back": "warning",
+  "never-escalated": "warning",
+  unjudged: "warning",
+} as const;
 
 /** A longer list of tasks starts closed. */
 const OPEN_TASKS = 12;
