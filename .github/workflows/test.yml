@@ -38,7 +38,7 @@ jobs:
         if: runner.os == 'Linux'
         run: |
           sudo apt-get update -qq
-          sudo apt-get install -y -qq bubblewrap socat ripgrep git-lfs git-crypt python3-pytest golang-go tmux
+          sudo apt-get install -y -qq bubblewrap socat ripgrep git-lfs git-crypt python3-pytest golang-go tmux zsh fish
           # Ubuntu 24.04's AppArmor otherwise keeps bubblewrap from using a user namespace.
           sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
           echo "LINEAGE_TEST_BROWSER=$(command -v google-chrome)" >> "$GITHUB_ENV"

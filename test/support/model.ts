@@ -30,12 +30,12 @@ export interface Turn {
   session: string;
   prompt: string;
   bySubagent: boolean;
+  model: string;
 }
 
 export interface ModelRequest extends Turn {
   /** All that the model was sent, as JSON. */
   body: string;
-  model: string;
   effort: string | undefined;
   tools: string[];
   /** What the model is told of its previous tool call. */
@@ -114,7 +114,7 @@ export class Model {
     if (said)
       this.#turns.set(caller, {
         prompt: said.text,
-        replies: this.#script({ session, prompt: said.text, bySubagent }),
+        replies: this.#script({ session, prompt: said.text, bySubagent, model: body.model }),
       });
 
     const turn = this.#turns.get(caller);
