@@ -152,6 +152,14 @@ test.each([
     null,
     /About 21 more/,
   ],
+  [
+    "a gain that may be chance",
+    { a: { fails: 2 }, b: PLAIN },
+    { size: 20 },
+    "more-pairs",
+    null,
+    /might settle it.*even 500/,
+  ],
   ["too few pairs", { a: PLAIN, b: CHEAP }, { size: 3 }, "more-pairs", null, /at least 31 more.*too few/],
   [
     "a margin out of reach",
@@ -319,4 +327,13 @@ test("a task's repeats are counted in its row", () => {
   expect(reportText("1", reportOf({ a: PLAIN, b: WORSE }, { size: 1, repeat: 3 }))).toMatch(
     /^t0 +Task 0 +3\/3 \$1\.00 +0\/3 \$1\.00$/m,
   );
+});
+
+test("a stopped turn with no price costs the verdict one pair, and not all", () => {
+  const killed = { usd: (index) => (index === 3 ? null : 0.5), paused: true };
+  const report = reportOf({ a: PLAIN, b: killed });
+  expect(report).toMatchObject({ arms: [{ usd: 1 }, { usd: 0.5, lost_costs: 1 }], advice: { arm: "b" } });
+  expect(reportText("1", report)).toContain("leaves out 1 task in which a stopped turn has no price");
+  const unpriced = reportOf({ a: PLAIN, b: { ...killed, paused: false } });
+  expect(unpriced.comparisons[0].verdict.cost).toBe("unpriced");
 });

@@ -185,6 +185,7 @@ test("an experiment that is carried on is forecast for its open tasks, from its 
   const parts = ids.slice(0, 36).map((task) => ({ kind: "lead-in", task, round: 1, reached: false, usage }));
   const { likely, assumptions } = estimate({ ask: "resume" }, { parts });
   expect(likely.usd.estimate).toBeCloseTo(8);
+  expect(assumptions[1]).toContain("5m a session is assumed");
   expect([likely.pairs.estimate, assumptions[0]]).toEqual([
     0,
     expect.stringContaining("gave 0 pairs for $72.00"),

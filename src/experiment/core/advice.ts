@@ -169,8 +169,15 @@ function outlook(standing: Standing): Advice {
   if (needed.length > 0) {
     const [least, most] = [Math.min(...needed) - pairs, Math.max(...needed) - pairs];
     const sooner = least < most ? `, and ${least} may be enough` : "";
-    const text = `This is a rough guide from the figures so far${sooner}.`;
-    return morePairs(standing, most, sentences(soFar, text));
+    if (needed.length > 1)
+      return morePairs(
+        standing,
+        most,
+        sentences(soFar, `This is a rough guide from the figures so far${sooner}.`),
+      );
+    const text = `That depends on whether the difference in pass rate so far is real or chance. It may be that even ${MAX_PAIRS} pairs would not.`;
+    const advice = morePairs(standing, most, sentences(soFar, text));
+    return { ...advice, headline: advice.headline.replace("would settle", "might settle") };
   }
   const isWide = ({ sample, findings }: Rival): boolean => {
     const ratio = anytimeRatio(sample.costRatios, rules.comparisons);

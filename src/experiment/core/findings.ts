@@ -6,6 +6,8 @@ import { exponential, type Interval, mean, sum } from "./statistics.ts";
 export interface TaskFigures {
   /** Null when unpriced. */
   usd: number | null;
+  /** Its cost was lost, as when a turn is killed before the agent prices it. The other tasks' still compare. */
+  lostCost?: boolean;
   /** From 0 to 1. */
   passed: number;
   reviews: number;
@@ -50,16 +52,17 @@ export function ratiosOf(pairs: readonly Pair[], figure: (outcome: TaskFigures) 
 }
 
 export function sampleOf(pairs: readonly Pair[]): Sample {
-  const priced = pairs.every(([a, b]) => a.usd !== null && b.usd !== null);
-  const total = (side: 0 | 1): number => sum(pairs.map((pair) => pair[side].usd ?? 0));
+  const costed = pairs.filter((pair) => !pair.some(({ lostCost }) => lostCost));
+  const priced = costed.every(([a, b]) => a.usd !== null && b.usd !== null);
+  const total = (side: 0 | 1): number => sum(costed.map((pair) => pair[side].usd ?? 0));
   return {
     changes: pairs.map(([a, b]) => b.passed - a.passed),
     anyPassed: pairs.some(([a, b]) => a.passed + b.passed > 0),
     leastPassed: Math.min(...([0, 1] as const).map((side) => mean(pairs.map((pair) => pair[side].passed)))),
     priced,
-    costRatios: priced ? ratiosOf(pairs, ({ usd }) => usd ?? 0) : [],
+    costRatios: priced ? ratiosOf(costed, ({ usd }) => usd ?? 0) : [],
     totals: priced && total(0) > 0 ? total(1) / total(0) : null,
-    oneSided: priced ? pairs.filter(([a, b]) => (a.usd === 0) !== (b.usd === 0)).length : 0,
+    oneSided: priced ? costed.filter(([a, b]) => (a.usd === 0) !== (b.usd === 0)).length : 0,
   };
 }
 

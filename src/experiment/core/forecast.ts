@@ -35,6 +35,7 @@ export interface Forecast {
 
 /** A cost or a time may be off by these factors. */
 const SPREAD = { measured: 1.4, guessed: 2 };
+const TIME_ASSUMED = `${formatSeconds(ASSUMED_SECONDS)} a session is assumed`;
 /** A way that is less likely than this is not followed. */
 const NEGLIGIBLE = 1e-4;
 
@@ -185,9 +186,7 @@ function assumptionsOf({ costs, untimed, rates }: Sources): string[] {
       return steps.length > 0 ? sentenceOf(steps.join(", ")) : [];
     }),
     ...[...rates.values()].map(rateSentence),
-    ...(untimed.size > 0
-      ? [`${formatSeconds(ASSUMED_SECONDS)} a session is assumed for ${[...untimed].join(", ")}.`]
-      : []),
+    ...(untimed.size > 0 ? [`${TIME_ASSUMED} for ${[...untimed].join(", ")}.`] : []),
   ];
 }
 
@@ -236,7 +235,10 @@ export function forecastOfRest(
     assumptions:
       usd === null
         ? [`${own}.`, ...whole.assumptions]
-        : [`${own} for ${formatUsd(usd)}. The rest are taken to be alike.`],
+        : [
+            `${own} for ${formatUsd(usd)}. The rest are taken to cost the same.`,
+            ...whole.assumptions.filter((text) => text.includes(TIME_ASSUMED)),
+          ],
   };
 }
 

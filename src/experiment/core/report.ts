@@ -20,6 +20,8 @@ export interface ArmReport {
   label: string;
   trials: number;
   usd: number | null;
+  /** Tasks that are left out of `usd`, since a stop left one of their turns with no price. */
+  lost_costs: number;
   pass_rate: number | null;
   reviews: number | null;
   seconds: number | null;
@@ -115,6 +117,7 @@ function lacksUsage(trials: readonly Trial[]): boolean {
 function taskFiguresOf(trials: readonly Trial[], unpriced: boolean): TaskFigures {
   return {
     usd: meanOf(trials.map(({ usage }) => usage.usd ?? (unpriced || totalTokens(usage) > 0 ? null : 0))),
+    lostCost: trials.some(({ paused, usage }) => paused && usage.usd === null && totalTokens(usage) > 0),
     passed: mean(trials.map(({ passed }) => Number(passed))),
     reviews: mean(trials.map(({ reviews }) => reviews)),
     seconds: mean(trials.map(({ seconds }) => seconds)),
@@ -139,7 +142,8 @@ function armReport(label: string, trials: readonly Trial[], outcomes: readonly T
   return {
     label,
     trials: trials.length,
-    usd: meanOf(outcomes.map(({ usd }) => usd)),
+    usd: meanOf(outcomes.flatMap(({ usd, lostCost }) => (lostCost ? [] : [usd]))),
+    lost_costs: outcomes.filter(({ lostCost }) => lostCost).length,
     pass_rate: meanOf(outcomes.map(({ passed }) => passed)),
     reviews: meanOf(outcomes.map(({ reviews }) => reviews)),
     seconds: meanOf(outcomes.map(({ seconds }) => seconds)),

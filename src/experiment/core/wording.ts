@@ -132,6 +132,8 @@ function armNotes({
   fallbacks,
   paused,
   cooled,
+  usd,
+  lost_costs: lost,
   modes,
   untold_turns: untold,
 }: ArmReport): string[] {
@@ -144,6 +146,9 @@ function armNotes({
     ...(used.length > 1 ? [`Arm ${label} used ${used.join(", and ")}.`] : []),
     ...(paused > 0
       ? [`Arm ${label} was paused in ${count(paused, "trial")}, which may have cooled its cache.`]
+      : []),
+    ...(lost > 0 && usd !== null
+      ? [`The cost of arm ${label} leaves out ${count(lost, "task")} in which a stopped turn has no price.`]
       : []),
     ...(cooled > 0
       ? [
