@@ -56,6 +56,8 @@ export interface Run extends RepoContext {
   watches?: boolean;
   /** How long the tests took to pass on the base, before the first task. */
   baseTestSeconds?: number;
+  /** How many tests failed then that `known_failures` tolerates. */
+  baseKnownFailures?: number;
   limits: RunLimits;
   worktrees: Worktrees;
   /** Where a commit goes, unless its task is to be proposed. */

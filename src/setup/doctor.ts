@@ -211,8 +211,13 @@ function testBase(options: RunnerOptions): Promise<Diagnosis> {
       };
     }
     const { test } = run.config;
+    const known = run.baseKnownFailures
+      ? `, apart from ${count(run.baseKnownFailures, "known failure")}`
+      : "";
     const detail =
-      test === null ? "`test: none`, so nothing will prove a task done" : `\`${test}\` passes in a clone`;
+      test === null
+        ? "`test: none`, so nothing will prove a task done"
+        : `\`${test}\` passes in a clone${known}`;
     return { ok: true, detail };
   });
 }

@@ -3,9 +3,11 @@ import { utimesSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { idFromTitle } from "../../src/core/task-id.ts";
+import { storedText } from "../../src/system/stored.ts";
 import { answer, START, save, user } from "../audit/support.ts";
 import { Project, Sandbox } from "../support/project.ts";
 
+const AS_TERMINAL = `--import=${new URL("../support/terminal.mjs", import.meta.url)}`;
 const TOKEN = `ghp_${"a1B2".repeat(9)}`;
 
 test.each([
@@ -104,4 +106,89 @@ test("clean removes what a killed experiment left, which then carries on, and ke
   expect(await kinds()).toEqual(["output"]);
   expect(project.has(".git/lineage/experiments/1/1")).toBe(false);
   expect(await project.json("experiment")).toMatchObject({ finished: true, trials });
+});
+
+test("after a local run, no command sends you back to a fleet that has ended", async () => {
+  const project = new Project({ config: { steps: { build: {}, approve: {}, land: {} } } });
+  // The fleet's branch still names the run as going, so the note that it ended must stay.
+  project.git("remote", "add", "origin", ".");
+  project.commit({
+    "fleet.json": storedText("fleetBranch", { going: { run: "r" }, base: "other", tip: "" }),
+  });
+  project.git("update-ref", "refs/remotes/origin/lineage/_fleet", "HEAD");
+  const note = { address: "127.0.0.1:1", run: "r", going: false, base: "main", tip: null, tasks: [] };
+  project.write({ ".git/lineage/fleet.json": storedText("fleetNote", note) });
+  await project.exits(3, "run");
+  expect(project.has(".git/lineage/fleet.json")).toBe(true);
+  expect((await project.lineage("status")).stdout).toMatch(/one && lineage run$/m);
+  expect((await project.exits(0, "approve", "one")).stdout).toMatch(/To go on: lineage run$/m);
+});
+
+test("doctor says how many known failures the tests pass in spite of", async () => {
+  const project = new Project({
+    config: { test: "node --test", known_failures: true },
+    files: {
+      "a.test.mjs": `import test from "node:test";\ntest("good", () => {});\ntest("bad", () => { throw 1; });\n`,
+    },
+  });
+  expect((await project.json("doctor")).checks.tests).toEqual({
+    ok: true,
+    detail: "`node --test` passes in a clone, apart from 1 known failure",
+  });
+});
+
+test("a search that finds nothing advises fewer words only if it had some", async () => {
+  const project = new Project();
+  const said = async (...args) => (await project.exits(0, "search", ...args)).stdout;
+  expect(await said("--unfinished")).toBe("The work log has no unfinished work.\n");
+  expect(await said("--unfinished", "two", "words")).toContain("try fewer");
+});
+
+test("a run that takes in a merged task does not say that it had nothing to do", async () => {
+  const project = new Project({ config: { via: "branch", steps: { build: {}, land: {} } } });
+  await project.exits(3, "run");
+  project.git("merge", "-q", "lineage/one");
+  const { stdout, stderr } = await project.exits(0, "run");
+  expect(stdout + stderr).toContain("landed as");
+  expect(stdout).toMatch(/^1 of 1 tasks? done/m);
+  expect((await project.exits(0, "run")).stdout).toContain("Nothing to do");
+});
+
+test("logs shows the gate's problems between the turn that caused them and the repair", async () => {
+  const project = new Project({
+    config: { steps: { build: {}, land: {} } },
+    agent: ({ start, write }) => {
+      write("src/one.txt", start === "resume" ? "mended" : "BROKEN");
+      return {};
+    },
+  });
+  await project.exits(0, "run");
+  const { stdout } = await project.exits(0, "logs", "--step", "build");
+  expect(stdout.match(/^── .*(report|gate)$/gm)).toEqual([
+    "── turn 1: report",
+    "── turn 1: gate",
+    "── turn 2: report",
+  ]);
+  expect(stdout).toMatch(/turn 1: gate\n[^─]*BROKEN/);
+});
+
+test("init fits its rows and notes to the terminal", async () => {
+  const sandbox = new Sandbox();
+  sandbox.git("init", "-q");
+  sandbox.commit({ "TODO.md": "- [ ] One\n" });
+  sandbox.env.NODE_OPTIONS = AS_TERMINAL;
+  const { stdout, stderr } = await sandbox.exits(0, "init", "--yes");
+  expect(stderr).toMatch(/^note: There is no test command.*\n {6}\S/m);
+  expect((stdout + stderr).split("\n").filter((line) => line.length > 80)).toEqual([]);
+});
+
+test("a dry run prints the prompts to a pipe, and on a terminal says how to read them", async () => {
+  const project = new Project();
+  const piped = (await project.exits(0, "run", "--dry-run")).stdout;
+  expect(piped).toContain("Prompt for build");
+  expect(piped).not.toContain("| less");
+  project.env.NODE_OPTIONS = AS_TERMINAL;
+  const { stdout } = await project.exits(0, "run", "--dry-run");
+  expect(stdout).toMatch(/^Line: build.*1\. One \(one\).*\| less/s);
+  expect(stdout.split("\n").length).toBeLessThan(12);
 });

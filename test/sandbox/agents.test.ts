@@ -149,6 +149,8 @@ describe.each([
       allowSandbox(context, project);
       await project.exits(0, "run");
 
+      // The reviewer had a shell, so it was not sealed by its tools.
+      expect((await project.visits("review")).map(({ sealed }) => sealed)).toEqual(["prompt", "prompt"]);
       const builds = await project.visits("build");
       expect(builds.map(({ memory }) => memory.used)).toEqual(["fresh", "resume"]);
       expect(builds.map(({ usage }) => usage.output > 0)).toEqual([true, true]);

@@ -160,7 +160,7 @@ async function runTurn(
   return {
     end: isContextFull && end.kind === "crashed" ? { kind: "over-budget", limit: "context" } : end,
     seconds: exit.seconds,
-    ...resultOf(stream, request),
+    ...resultOf(stream, request, settings),
   };
 }
 
@@ -168,12 +168,17 @@ function contextTokensOf(stream: ClaudeStream): number {
   return inputTokens(stream.ownRequests().at(-1)?.usage ?? NO_USAGE);
 }
 
-function resultOf(stream: ClaudeStream, request: TurnRequest): Omit<Turn, "end" | "seconds"> {
+function resultOf(
+  stream: ClaudeStream,
+  request: TurnRequest,
+  { sandboxed }: ClaudeSettings,
+): Omit<Turn, "end" | "seconds"> {
   const requests = stream.ownRequests();
   const last = requests.at(-1);
   const lastWrite = requests.findLast(({ usage }) => usage.cache_write > 0);
   const windows = Object.entries(stream.results.at(-1)?.modelUsage ?? {});
-  const hasExtraTools = request.allow.length > 0 || Object.keys(request.mcp).length > 0;
+  // In the sandbox, even a cold session has a shell.
+  const hasExtraTools = sandboxed || request.allow.length > 0 || Object.keys(request.mcp).length > 0;
   return {
     ...usageOfTurn(stream, request.runningTotal, request.prices),
     requests: requests.length,

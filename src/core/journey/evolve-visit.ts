@@ -75,7 +75,12 @@ export function evolveVisit(journey: Journey, event: Extract<Event, { visit: num
       const takenOut = [...journey.takenOut, ...gate.takenOut];
       const setAside = [...journey.setAside, ...gate.setAside];
       const gated = {
-        ...change({ due: null, last: event, gates: [...visit.gates, gate], checks }),
+        ...change({
+          due: null,
+          last: event,
+          gates: [...visit.gates, { ...gate, afterTurn: visit.turns.length }],
+          checks,
+        }),
         takenOut,
         setAside,
       };

@@ -48,7 +48,8 @@ export interface Visit extends Assignment {
   memory: Memory | null;
   session: string | null;
   turns: TakenTurn[];
-  gates: GateResult[];
+  /** `afterTurn` is how many turns the visit had taken when the gate ran. */
+  gates: (GateResult & { afterTurn?: number })[];
   landings: Landing[];
   /** How many conflicts were sent back to a session that the visit already had. */
   freeRepairs?: number;

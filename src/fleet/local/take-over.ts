@@ -34,7 +34,8 @@ async function takeOver(run: Run): Promise<void> {
   const known = await repository.readRemoteTip(FLEET_BRANCH);
   const branch = known === null ? undefined : await takeOverBranch(run, note?.run);
   // Keep the note while the branch still names the run as going: only the note says that it has ended.
-  if (note && branch?.going?.run !== note.run) saveFleetNote(repository.records, null);
+  if (note)
+    saveFleetNote(repository.records, branch?.going?.run === note.run ? { ...note, takenOver: true } : null);
 }
 
 /** `ended` is the id of a run that this clone has seen end, whatever the branch says. */

@@ -1,6 +1,6 @@
 /** Records a human decision such as `answer` or `approve`, for a local run or a fleet's. */
 import type { HumanDecision } from "../../core/events.ts";
-import { readFleetNote } from "../../project/journal/fleet-note.ts";
+import { readFleetAddress } from "../../project/journal/fleet-note.ts";
 import { readLockHolder } from "../../project/journal/lock.ts";
 import { openWorkspace, type Workspace } from "../../project/workspace.ts";
 import { findHomeCheckout } from "../../repo/worktree/taken-folder.ts";
@@ -50,5 +50,5 @@ async function recordAndForward<Json>(
   const json = await record(workspace);
   if (await catchUpWithFleet(repository, notice)) return { json, recipient: { who: "fleet" } };
   if (readLockHolder(repository.records)) return { json, recipient: { who: "run" } };
-  return { json, recipient: { who: "nobody", temporal: readFleetNote(repository.records)?.address } };
+  return { json, recipient: { who: "nobody", temporal: readFleetAddress(repository.records) } };
 }

@@ -1,7 +1,7 @@
 /** Where every task stands, and what has been spent. */
 import type { Need } from "../../core/needs-you.ts";
 import { statusFields } from "../../core/status.ts";
-import { readFleetNote } from "../../project/journal/fleet-note.ts";
+import { readFleetAddress } from "../../project/journal/fleet-note.ts";
 import type { Overview } from "../../project/journal/overview.ts";
 import { readCachedOverview } from "../../project/journal/overview-cache.ts";
 import { Repository } from "../../repo/repository.ts";
@@ -15,7 +15,7 @@ export async function readStatus(caller: Caller): Promise<Overview & { temporal?
   await catchUpWithFleet(repository, caller.notice);
   return {
     ...(await loadOverview(repository, caller)),
-    temporal: readFleetNote(repository.records)?.address,
+    temporal: readFleetAddress(repository.records),
   };
 }
 

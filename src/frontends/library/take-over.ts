@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { AgentProgram } from "../../agents/program.ts";
 import { branchOf } from "../../core/task.ts";
-import { hasFleetTraces, readFleetNote } from "../../project/journal/fleet-note.ts";
+import { hasFleetTraces, readFleetAddress } from "../../project/journal/fleet-note.ts";
 import { readLockHolder } from "../../project/journal/lock.ts";
 import { openWorkspace } from "../../project/workspace.ts";
 import { GitError } from "../../repo/git/git.ts";
@@ -73,7 +73,7 @@ export function submitWork(
       },
       recipient: readLockHolder(records)
         ? { who: "run" }
-        : { who: "nobody", temporal: readFleetNote(records)?.address },
+        : { who: "nobody", temporal: readFleetAddress(records) },
     };
   });
 }

@@ -95,7 +95,7 @@ export function createServer(directory: string, version: string, stopping: Abort
       annotations: { readOnlyHint: true },
     },
     (input, { mcpReq }) =>
-      answer(mcpReq, async (checkout) => ({ text: searchText(await searchLog(checkout, input)) })),
+      answer(mcpReq, async (checkout) => ({ text: searchText(await searchLog(checkout, input), input) })),
   );
   server.registerTool(
     "next_task",

@@ -6,7 +6,7 @@ import type { ListedTask } from "../../core/status.ts";
 import { type Checkout, openCheckout } from "../../handoff/checkout.ts";
 import { readLogTip } from "../../project/backlog-records.ts";
 import { type BacklogLocation, readBacklogStamp, readChangeStamp } from "../../project/change-stamp.ts";
-import { readFleetNote } from "../../project/journal/fleet-note.ts";
+import { readFleetAddress, readFleetNote } from "../../project/journal/fleet-note.ts";
 import { JournalFold } from "../../project/journal/fold.ts";
 import { readHistory, readInboxEvents } from "../../project/journal/journal.ts";
 import { readLastRun } from "../../project/journal/last-run.ts";
@@ -67,7 +67,7 @@ export class RecordsReader {
     const running = fleet?.going === true || holder !== undefined;
     const leftovers = running ? 0 : countLeftovers(repository.records);
     const stopping = holder !== undefined && isAskedToStop(repository.records, holder.pid);
-    return { stamp, running, stopping, leftovers, again: runCommand(fleet?.address) };
+    return { stamp, running, stopping, leftovers, again: runCommand(readFleetAddress(repository.records)) };
   }
 
   async read(): Promise<RecordsSnapshot> {

@@ -120,9 +120,18 @@ function hitText({ path, object, at, kind, thread, lines }: SearchHit): string {
   ].join("\n  ");
 }
 
-export function searchText({ entries, more }: SearchResult): string {
-  if (entries.length === 0)
-    return "No entry of the work log matches. An entry must have every word, so try fewer.";
+interface Asked {
+  text?: string;
+  unfinished?: boolean;
+}
+
+function noMatchText({ text, unfinished }: Asked): string {
+  if (text?.trim()) return "No entry of the work log matches. An entry must have every word, so try fewer.";
+  return unfinished ? "The work log has no unfinished work." : "The work log has no entries.";
+}
+
+export function searchText({ entries, more }: SearchResult, asked: Asked): string {
+  if (entries.length === 0) return noMatchText(asked);
   const rest = `Up to ${count(more, "older entry", "older entries")} may match too. Add a word, or raise the limit to ${entries.length + more}.`;
   return [...entries.map(hitText), ...(more > 0 ? [rest] : [])].join("\n\n");
 }

@@ -25,6 +25,8 @@ export interface FleetNote {
   tasks: string[];
   /** The tip of the remote's base, as it was last fetched. Null once this clone's base has caught up with the run. */
   tip: string | null;
+  /** Set once a local run has followed the fleet's. The note then stays only to say that the fleet's run ended. */
+  takenOver?: boolean;
 }
 
 /** The remote's branch on which clones share a fleet's begun tasks. No task's branch can have this name. */
@@ -37,6 +39,12 @@ export const fleetNoteFile = (records: string): string => join(records, "fleet.j
 
 export function readFleetNote(records: string): FleetNote | undefined {
   return readStored("fleetNote", fleetNoteFile(records));
+}
+
+/** The address of the fleet's server, if this clone's last run was a fleet's. */
+export function readFleetAddress(records: string): string | undefined {
+  const note = readFleetNote(records);
+  return note?.takenOver ? undefined : note?.address;
 }
 
 /** Returns the remote's base if it has work of a fleet that `tip` lacks, and otherwise `tip`. */

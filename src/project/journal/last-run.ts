@@ -36,7 +36,7 @@ export function readLastRun(
   try {
     const lastRun = readStored<LastRun>("lastRun", lastRunFile(records));
     // A fleet goes on without the command that followed it.
-    const wasDetached = fleet && (lastRun?.end ?? "interrupted") === "interrupted";
+    const wasDetached = fleet && !fleet.takenOver && (lastRun?.end ?? "interrupted") === "interrupted";
     return mask({ lastRun: wasDetached ? undefined : lastRun, redBase: readRedBase(records) });
   } catch (error) {
     if (!(error instanceof InputError)) throw error;

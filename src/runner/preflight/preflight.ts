@@ -87,6 +87,7 @@ export async function checkBase(run: Run, first: Task | undefined): Promise<RedB
     return { ...(await red(clean.worktree, cause, check.output, true)), failingTests };
   }
   run.baseTestSeconds = check.seconds;
+  run.baseKnownFailures = check.knownFailures;
   if (check.result === "flaky" || check.knownFailures) run.notice(`On ${run.base}, ${describeCheck(check)}.`);
   if (tested.results.kind === "unreadable" && config.proof !== "off")
     run.notice(`No task can be proved, since on ${run.base} ${tested.results.cause}.`);

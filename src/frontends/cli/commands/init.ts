@@ -24,7 +24,7 @@ import { relativeToRoot } from "../../../system/paths.ts";
 import { findDefaultSandboxFault } from "../../../system/sandbox/probe.ts";
 import { replaceFile } from "../../../system/text-file.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
-import { isInteractive, paint, print, printJson, warn } from "../terminal.ts";
+import { isInteractive, paint, print, printJson, warn, wrapped } from "../terminal.ts";
 import { suggestNextStep } from "../views/next-step.ts";
 
 interface Flags {
@@ -100,20 +100,30 @@ export async function init(flags: Flags): Promise<ExitCode> {
     print(writtenText(shown, answers, tasks, found.agents));
     if (isMarked)
       print(
-        `Added a line to ${ATTRIBUTES_FILE}, so that pull requests collapse the files of Lineage's work log. Commit both files.`,
+        wrapped(
+          `Added a line to ${ATTRIBUTES_FILE}, so that pull requests collapse the files of Lineage's work log. Commit both files.`,
+          "",
+        ),
       );
   }
   if (mark && !isMarked)
-    warn(
-      `${ATTRIBUTES_FILE} cannot be written. For pull requests to collapse the files of Lineage's work log, it needs: ${mark}`,
+    note(
+      `${ATTRIBUTES_FILE} cannot be written. For pull requests to collapse the files of Lineage's work log, it needs:\n${mark}`,
     );
-  for (const caution of cautionsOn(answers, found, flags)) warn(caution);
+  for (const caution of cautionsOn(answers, found, flags)) note(caution);
   if (noSandbox)
-    warn(`${noSandbox}\n  Until then, agents run with your rights. Once it starts, set \`sandbox: true\`.`);
+    note(
+      `${noSandbox.replace(/\n +/g, "\n")}\nUntil then, agents run with your rights. Once it starts, set \`sandbox: true\`.`,
+    );
   if (flags.json) return EXIT.ok;
   const draft = `Next: ${paint("bold", 'lineage draft "a goal"')}, or for one task, ${paint("bold", 'lineage run "a task"')}`;
   print(`\n${backlog ? await suggestNextStep(repository, "lineage doctor") : draft}`);
   return EXIT.ok;
+}
+
+/** Warns, with the text wrapped beside its label. */
+function note(text: string): void {
+  warn(wrapped(text, " ".repeat("note: ".length), process.stderr).trimStart());
 }
 
 /**
@@ -143,8 +153,10 @@ function writtenText(file: string, answers: Answers, tasks: string, agents: read
   });
   const where = file === CONFIG_FILE ? "" : ", at the repository's root, where its paths and commands start";
   return [
-    `Wrote ${file}${where}:`,
-    ...rows.flatMap(([key, value]) => (value ? [`  ${key.padEnd(8)} ${value}`] : [])),
+    wrapped(`Wrote ${file}${where}:`, ""),
+    ...rows.flatMap(([key, value]) =>
+      value ? [`  ${key.padEnd(8)} ${wrapped(value, " ".repeat(11)).trimStart()}`] : [],
+    ),
   ].join("\n");
 }
 
@@ -179,11 +191,11 @@ function describeBacklog(root: string, backlog: string | undefined, wasFound: bo
   try {
     const { tasks, format, readings } = listingOf(parsed, backlog);
     const choice = describeReadings(backlog, readings);
-    if (choice) warn(choice);
+    if (choice) note(choice);
     return `${backlog} (${count(tasks.length, "task")}, ${tasks.filter(({ done }) => !done).length} open), read as: ${format}`;
   } catch (error) {
     if (!(wasFound && error instanceof InputError)) throw error;
-    warn(`Fix the backlog before you run it.\n${error.message}`);
+    note(`Fix the backlog before you run it.\n${error.message}`);
     return backlog;
   }
 }

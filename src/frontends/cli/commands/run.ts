@@ -9,6 +9,7 @@ import type { RunEnd } from "../../../core/schedule/schedule.ts";
 import { isAgentStep, lands } from "../../../core/steps/kinds.ts";
 import { count, formatSeconds, oneLine } from "../../../core/text.ts";
 import { usageText } from "../../../core/usage.ts";
+import type { Progress } from "../../../runner/context.ts";
 import type { RunRequest } from "../../../runner/request.ts";
 import type { RunnerResult } from "../../../runner/run.ts";
 import { InputError } from "../../../system/input-error.ts";
@@ -82,14 +83,20 @@ export async function runWithView(
   keepHeapSmall();
   const onInterrupt = options.temporal === undefined ? STOPPING : DETACHING;
   const view = new LiveView({ several: options.temporal !== undefined || (options.jobs ?? 1) > 1, narrate });
+  // A task whose proposal was merged lands as the run opens, and is not among the tasks that the run takes.
+  let hasLanded = false;
+  const onProgress = (progress: Progress): void => {
+    hasLanded ||= progress.type === "event" && progress.journey.phase === "landed";
+    view.show(progress);
+  };
   const result = await withStopSignals(
     () => view.show({ type: "notice", text: onInterrupt }),
-    (stops) => startRun({ ...options, ...stops, onProgress: (progress) => view.show(progress) }),
+    (stops) => startRun({ ...options, ...stops, onProgress }),
   ).finally(() => view.close());
 
   if (result.redBase) printStderr(redBaseText(result.redBase, options.temporal));
   if (json) printJson(runJson(result));
-  else print(closingSummary(result, view.seconds, options.temporal));
+  else print(closingSummary(result, { seconds: view.seconds, temporal: options.temporal, hasLanded }));
   if (result.statuses.length > MANY_TASKS && result.end !== "interrupted") prepareStatus(options);
   return CODES[result.end];
 }
@@ -121,7 +128,10 @@ export function redBaseText(red: RedBase, temporal?: string): string {
     .join("\n\n");
 }
 
-function closingSummary(result: RunnerResult, seconds: number, temporal: string | undefined): string {
+function closingSummary(
+  result: RunnerResult,
+  { seconds, temporal, hasLanded }: { seconds: number; temporal?: string; hasLanded: boolean },
+): string {
   const { statuses, taken, spent, end, test, halt } = result;
   const context = rowContextOf(statuses, temporal);
   // A red base and an obstacle have just been reported, and an interruption is the person's own.
@@ -133,11 +143,12 @@ function closingSummary(result: RunnerResult, seconds: number, temporal: string 
     taken.length > 0
       ? ` This run: ${[formatSeconds(seconds), usageText(spent)].filter(Boolean).join(", ")}.`
       : "";
+  const wasIdle = taken.length === 0 && !hasLanded;
   const lines = [
-    ...(taken.length > 0 || end === "red-base" ? [""] : []),
+    ...(!wasIdle || end === "red-base" ? [""] : []),
     ...needLines({ needs, statuses }, context),
     ...(shown.length > 0 ? [...taskRows(shown, needs, context), ""] : []),
-    `${taken.length === 0 && end === "done" ? "Nothing to do: " : ""}${tally(statuses)}.${thisRun}`,
+    `${wasIdle && end === "done" ? "Nothing to do: " : ""}${tally(statuses)}.${thisRun}`,
     ...(test === null ? [UNTESTED] : []),
     ...(end === "interrupted" ? [`Interrupted. To carry on: ${paint("bold", context.again)}`] : []),
   ];
@@ -172,14 +183,17 @@ async function showDryRun(request: RunRequest, { json }: Flags): Promise<ExitCod
     ),
   ].join("\n");
   print(order);
+  // On a terminal, the prompts would push the order off the screen.
+  if (process.stdout.isTTY && queue.length > 0) {
+    print(`\nTo read the agents' prompts, add ${paint("bold", "| less")} to this command.\n${DRY_RUN}`);
+    return EXIT.ok;
+  }
   for (const [index, { status, prompts }] of queue.entries()) {
     // Later steps' prompts differ from task to task only in the task, so they are shown once.
     for (const { step, prompt } of index === 0 ? prompts : prompts.slice(0, 1)) {
       print(`\n${paint("bold", `━━ Prompt for ${step}, task ${status.task.id} ━━`)}\n\n${prompt}`);
     }
   }
-  // On a terminal, the prompts have pushed the order off the screen.
-  if (process.stdout.isTTY && queue.length > 0) print(`${order}\n`);
   print(DRY_RUN);
   return EXIT.ok;
 }

@@ -8,11 +8,9 @@ export async function search(
   words: string[],
   { json, ...options }: { json?: boolean; limit?: number; unfinished?: boolean },
 ): Promise<ExitCode> {
-  const result = await searchLog(await openLogToSearch(process.cwd(), warn), {
-    text: words.join(" "),
-    ...options,
-  });
+  const query = { text: words.join(" "), ...options };
+  const result = await searchLog(await openLogToSearch(process.cwd(), warn), query);
   if (json) printJson(result);
-  else print(searchText(result).replace(/^\d.*/gm, (heading) => paint("bold", heading)));
+  else print(searchText(result, query).replace(/^\d.*/gm, (heading) => paint("bold", heading)));
   return EXIT.ok;
 }

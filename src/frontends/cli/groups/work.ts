@@ -87,9 +87,9 @@ export function addWorkCommands(program: LineageCommand, lazily: LazyAction): vo
       "with --temporal, give up on a worker that is silent this long (default: 30s)",
       parseWorkerTimeout,
     )
-    .option("--dry-run", "show the order of the tasks and the prompts, and spend nothing")
+    .option("--dry-run", "show the order of the tasks, and spend nothing; in a pipe, show the prompts too")
     .option(...JSON_FLAG)
-    .example("lineage run --dry-run", "See the order and the prompts first")
+    .example("lineage run --dry-run", "See the steps and the order first")
     .example("lineage run --jobs 2 --budget 20", "Work two tasks at once, and pause at $20")
     .example(
       "lineage run --watch --budget 50",

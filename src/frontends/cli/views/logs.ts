@@ -41,6 +41,17 @@ export function logPartsOf(records: string, journey: Journey, visit: Visit, flag
   const { gates, checks, landings, verdict } = visit;
   // The turn that is under way has output, and no record yet.
   const begun = visit.turns.length + (visit.due?.kind === "turn" && visit.turnBegun ? 1 : 0);
+  const lines = (heading: string, all: (string | false | undefined)[]): LogPart => ({
+    heading,
+    text: all.filter(Boolean).join("\n"),
+  });
+  const gatePart = (heading: string, turn: number): LogPart =>
+    lines(
+      heading,
+      gates
+        .filter(({ afterTurn = 0 }) => afterTurn === turn)
+        .flatMap(({ problems }) => problems.flatMap(({ text, output }) => [text, output])),
+    );
   const turnParts = (number: number): LogPart[] => {
     const turn = visit.turns[number - 1];
     const stored = (name: string, kind: OutputKind): LogPart => {
@@ -54,19 +65,13 @@ export function logPartsOf(records: string, journey: Journey, visit: Visit, flag
       ...(flags.prompts ? [stored("prompt", "prompt.md")] : []),
       stored("output", "log"),
       { heading: `turn ${number}: report`, text: turn ? reportText(turn) : "" },
+      gatePart(`turn ${number}: gate`, number),
     ];
   };
   const commands = outputFile(records, journey, visit.number, "commands");
-  const lines = (heading: string, all: (string | false | undefined)[]): LogPart => ({
-    heading,
-    text: all.filter(Boolean).join("\n"),
-  });
   return [
+    gatePart("gate", 0),
     ...Array.from({ length: begun }, (_, index) => turnParts(index + 1)).flat(),
-    lines(
-      "gate",
-      gates.flatMap(({ problems }) => problems.flatMap(({ text, output }) => [text, output])),
-    ),
     ...(flags.raw ? [{ heading: "commands", file: commands, rewrite: false, growing: !verdict }] : []),
     lines(
       "checks",
