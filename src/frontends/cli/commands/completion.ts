@@ -5,13 +5,14 @@ import { type Candidate, type Expected, expectedAfter } from "../completion/expe
 import { FILES, SCRIPTS } from "../completion/scripts.ts";
 import type { Shell } from "../completion/shells.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
+import { print } from "../terminal.ts";
 
 /** A shell puts a candidate on the command line, so only a word that no shell would interpret is offered. */
 const PLAIN_WORD = /^[\p{L}\p{N}_./-]+$/u;
 const FILE_VALUES = new Set(["file", "dir", "path"]);
 
 export async function printCompletionScript(shell: Shell): Promise<ExitCode> {
-  process.stdout.write(SCRIPTS[shell]);
+  print(SCRIPTS[shell].trimEnd());
   return EXIT.ok;
 }
 
@@ -20,15 +21,15 @@ export async function complete(words: string[], _flags: object, command: Command
   const current = words.at(-1) ?? "";
   const expected = expectedAfter(command.parent ?? command, words.slice(0, -1), current);
   if ("valueName" in expected && FILE_VALUES.has(expected.valueName)) {
-    process.stdout.write(`${FILES}\n`);
+    print(FILES);
     return EXIT.ok;
   }
   // An error would land in the middle of the user's line. The command itself reports it, once it is run.
   const candidates = await listCandidates(expected).catch(() => []);
   const lines = candidates
     .filter(({ value }) => value.startsWith(current) && PLAIN_WORD.test(value))
-    .map(({ value, about }) => (about ? `${value}\t${oneLine(about, 70)}\n` : `${value}\n`));
-  process.stdout.write([...new Set(lines)].join(""));
+    .map(({ value, about }) => (about ? `${value}\t${oneLine(about, 70)}` : value));
+  if (lines.length > 0) print([...new Set(lines)].join("\n"));
   return EXIT.ok;
 }
 
