@@ -1,5 +1,7 @@
 /** The tests around a trial of a past task: those of the commit that it starts from, and the commit's own as its judge. */
 import { describeCheck } from "../core/check.ts";
+import { without } from "../core/proof/compare.ts";
+import { failuresOf } from "../core/proof/results.ts";
 import { oneLine, sentence } from "../core/text.ts";
 import { judgeByPastTests } from "../history/core/judge.ts";
 import { runWholeSuite } from "../history/whole-suite.ts";
@@ -83,7 +85,10 @@ export async function judgePastTask(
       return `with the commit's tests, ${describeCheck(now.check)}`;
     }
     const verdict = judgeByPastTests(passing, onParent, now);
-    return verdict.passed ? null : verdict.reason;
+    if (!verdict.passed) return verdict.reason;
+    // A commit that adds a failing test could not have landed.
+    const [added] = result === commit ? without(failuresOf(now), failuresOf(onParent)) : [];
+    return added ? `its new test "${oneLine(added.name || added.file, 100)}" fails` : null;
   };
   try {
     return (await judge()) && (await judge());

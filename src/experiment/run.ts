@@ -3,7 +3,6 @@ import type { RedBase } from "../core/check.ts";
 import { NeedsHumanError } from "../repo/needs-human-error.ts";
 import { checkBase, probeAgents } from "../runner/preflight/preflight.ts";
 import { type RunnerOptions, withRun } from "../runner/run.ts";
-import { listCopies } from "./answers.ts";
 import { type Design, designExperiment } from "./design.ts";
 import { type JobsOptions, runJobs } from "./jobs.ts";
 import { jobNamesOf, Scratch } from "./scratch.ts";
@@ -45,13 +44,7 @@ export function runExperiment(options: ExperimentOptions): Promise<ExperimentRes
     // One that was killed before it was first saved had the same id.
     if (!design.begun) await removeScratch(run, experiment.id, undefined);
     options.onDesign?.(design);
-    const answers = Object.values(experiment.plan.history?.tasks ?? {}).map(({ commit }) => commit);
-    const context = {
-      run,
-      experiment,
-      configs: variation.arms.map(({ config }) => config),
-      copies: answers.length > 0 ? await listCopies(repository, answers) : [],
-    };
+    const context = { run, experiment, configs: variation.arms.map(({ config }) => config) };
     try {
       const redBase = design.begun ? undefined : await runPreflight(context);
       if (redBase) return { experiment, end: "red-base", redBase };

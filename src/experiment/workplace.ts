@@ -12,7 +12,7 @@ import type { Run } from "../runner/context.ts";
 import { listFolder } from "../system/paths.ts";
 import { cacheFolderIn, shareDownloads } from "../system/sandbox/caches.ts";
 import type { Sandbox } from "../system/sandbox/sandbox.ts";
-import { listNeeded } from "./answers.ts";
+import { listCopies, listNeeded } from "./answers.ts";
 import { BRANCH_PREFIX, firstSlotOf, type JobNames, jobIn, jobNamesOf, Scratch } from "./scratch.ts";
 import { createSealedRepository, loadPack, openSealedRepository, savePack } from "./sealed-repository.ts";
 import { type ActivePart, type Experiment, partFolder, saveExperiment } from "./store.ts";
@@ -23,8 +23,6 @@ export interface ExperimentContext {
   experiment: Experiment;
   /** By arm. */
   configs: readonly Config[];
-  /** For past tasks: the folders that hold their answers. */
-  copies: readonly string[];
 }
 
 /** The file with the objects that a part made in its sealed repository. */
@@ -61,17 +59,19 @@ export function openJudgeFolder(
 
 /** A run in a new sealed repository, whose sandbox hides the answers and has caches of its own. */
 async function createSealedRun(context: ExperimentContext, names: JobNames, commit: string): Promise<Run> {
-  const { run, experiment, configs, copies } = context;
+  const { run, experiment, configs } = context;
   const { config } = run;
   await createSealedRepository(run.repository, repositoryIn(names), commit);
   const repository = await openSealedRepository(run.repository, repositoryIn(names));
   const [state, downloads] = [realpathSync(names.sealed), join(realpathSync(names.all), "downloads")];
   if (config.sandbox) shareDownloads(cacheFolderIn(state), downloads);
+  // The user may make another clone or worktree while the experiment runs.
+  const answers = Object.values(experiment.plan.history?.tasks ?? {}).map((past) => past.commit);
   const sandbox: Sandbox | null = config.sandbox && {
     ...config.sandbox,
     gitFolder: repository.gitFolder,
     state,
-    closed: copies,
+    closed: await listCopies(run.repository, answers),
     read: [...config.sandbox.read, ...listNeeded(run.repository, configs)],
     write: [...config.sandbox.write, downloads],
     network: experiment.plan.history?.seal.network ?? null,

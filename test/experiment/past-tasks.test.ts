@@ -1,7 +1,7 @@
 // Experiments on a repository's own history: where trials start, what they can find, and how they are judged.
 import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { DONE } from "../sandbox/support.ts";
 import { allowSandbox } from "../support/bubblewrap.ts";
 import { slowTest } from "../support/full.ts";
@@ -287,6 +287,30 @@ slowTest(
       [true],
       [false],
     ]);
+  },
+);
+
+slowTest("nor is a past task whose commit also adds a test that fails", async () => {
+  const project = new Project({ files: FILES, config: CONFIG });
+  const tests = testOf("f1", 1) + testOf("f1", 2);
+  project.commit({ "src/f1.js": "module.exports = 1;\n", "test/f1.test.js": tests }, "Add f1");
+
+  const result = await project.json("experiment", "--history", "--vary", "build.model=a,b");
+
+  expect(result.unreached).toMatchObject([{ why: expect.stringContaining('new test "f1 gives 2" fails') }]);
+});
+
+slowTest(
+  "a clone that is made while the experiment runs is hidden from the later trials",
+  async (context) => {
+    const project = allowSandbox(context, searchedProject({ sandbox: true }));
+    const running = project.start(["experiment", "--history", "--vary", "build.model=a,b"]);
+    await vi.waitUntil(() => running.soFar.stderr.includes("fresh session"), { timeout: 60_000 });
+    project.git("clone", "-q", ".", "../late");
+    await running.done;
+
+    const last = project.read(".git/lineage/experiments/1/4/1-1.log");
+    expect([last.includes("searched for"), last.match(/^found.*/gm)]).toEqual([true, null]);
   },
 );
 
