@@ -79,5 +79,5 @@ async function runPreflight({ run, experiment, configs }: ExperimentContext): Pr
   experiment.baseTestSeconds = named.baseTestSeconds;
   experiment.testOutput = own.worktrees.testOutput;
   // The worktree that the advice points to is about to be removed.
-  return red && { ...red, advice: red.advice.replace(/ It is at .*$/, "") };
+  return red && { ...red, advice: red.advice.replace(/ The clone is at .*$/, "") };
 }

@@ -28,6 +28,7 @@ import { type RunnerOptions, withRun } from "../runner/run.ts";
 import { InputError } from "../system/input-error.ts";
 import { findDefaultSandboxFault, trySandbox } from "../system/sandbox/probe.ts";
 import { ATTRIBUTES_FILE, findMissingMark } from "./generated-mark.ts";
+import { findBacklog } from "./init/find-backlog.ts";
 
 export interface Diagnosis {
   ok: boolean;
@@ -102,9 +103,13 @@ function faultOf(error: unknown): Diagnosis {
   throw error;
 }
 
-async function diagnoseConfig({ backlog, config: { line } }: Workspace): Promise<Diagnosis> {
+async function diagnoseConfig({ backlog, config: { line }, repository }: Workspace): Promise<Diagnosis> {
+  const unused = backlog === null && findBacklog(repository.root);
+  const none = unused
+    ? `no backlog (to work ${unused}, add \`backlog: ${unused}\` to lineage.yaml)`
+    : "no backlog";
   const tasks =
-    backlog === null ? "no backlog" : `${count((await backlog.list()).length, "task")} in ${backlog.name}`;
+    backlog === null ? none : `${count((await backlog.list()).length, "task")} in ${backlog.name}`;
   return { ok: true, detail: `${tasks}; the steps are ${line.map(({ name }) => name).join(", ")}` };
 }
 

@@ -81,3 +81,15 @@ test("demo takes any known agent, and suggests one for a near miss", async () =>
   expect((await project.exits(2, "demo", "--agent", "opencode")).stderr).toContain("OpenCode was not found");
   expect((await project.exits(2, "demo", "--agent", "gemni")).stderr).toContain('Did you mean "gemini"');
 });
+
+test("doctor points to a backlog that is not in use, and blames the network for a set-up that it stopped", async () => {
+  const setup = "echo 'npm error code ENOTFOUND'; exit 1";
+  const project = projectWith({ backlog: undefined, setup }, { files: { ".gitignore": ".env\n" } });
+  project.write({ ".env": "" });
+
+  const { stdout } = await project.exits(1, "doctor");
+
+  expect(stdout).toContain("add `backlog: TODO.md` to lineage.yaml");
+  expect(stdout).toContain("`setup` could not reach a host");
+  expect(stdout).not.toContain("may be the cause");
+});

@@ -283,3 +283,10 @@ slowTest("the report says when an arm resumed after the cache had expired", asyn
   expect(stdout).toContain("Arm resume began 1 trial after its session's cache had expired");
   expect(stdout).not.toContain("Arm fresh began");
 });
+
+test("a red base stops an experiment, and its advice names no folder that is gone", async () => {
+  const project = new Project({ files: { "src/app.txt": "BROKEN" } });
+  const { stderr } = await project.exits(1, "experiment", "--vary", "build.model=a,b");
+  expect(stderr).toContain("fresh clone");
+  expect(stderr).not.toContain("experiment-1");
+});

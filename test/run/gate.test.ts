@@ -224,8 +224,17 @@ test("minor findings hold nothing up, and are logged", async () => {
     agent: ({ step }) =>
       step === "review" ? { findings: [{ severity: "minor", text: "A nit" }] } : undefined,
   });
-  await project.exits(0, "run");
+  expect((await project.exits(0, "run")).stderr).toContain("passed, with 1 minor finding: A nit");
   expect(project.entries()[0]).toContain("[minor] A nit");
+});
+
+test("an empty folder that a tool leaves is no lost work, and an ignored file is", async () => {
+  const project = new Project({
+    files: { ".gitignore": "*.local\n" },
+    config: { steps: { build: {}, land: {} } },
+    agent: ({ sh }) => void sh("mkdir .benchmarks && touch notes.local"),
+  });
+  expect((await project.exits(0, "run")).stderr).toMatch(/set aside and not landed: notes\.local$/m);
 });
 
 test("the same finding on the same tree parks early, and new findings stop at max_visits", async () => {

@@ -14,6 +14,7 @@ import {
 import { isTestFile } from "../../core/gate/tests.ts";
 import type { RecordedItems } from "../../core/log/on-record.ts";
 import { oneLine } from "../../core/text.ts";
+import { listFolder } from "../../system/paths.ts";
 import { readBytes } from "../../system/text-file.ts";
 import { findUnfinishedOperation } from "../git/git-folder.ts";
 import { chooseMessage, commitThroughHooks, readHooks } from "../git/hooks.ts";
@@ -104,7 +105,9 @@ export async function runGate(setup: Slot, request: GateRequest): Promise<GateRe
   if (refusal) return { ...result, problems: [refusal] };
   const [work, strays] = await Promise.all([worktree.readWorkSince(base), worktree.listStrays()]);
   worktree.editing = null;
-  result.ignored = strays.filter((path) => !isGenerated(path));
+  const isEmptyFolder = (path: string): boolean =>
+    path.endsWith("/") && listFolder(join(worktree.path, path)).length === 0;
+  result.ignored = strays.filter((path) => !isGenerated(path) && !isEmptyFolder(path));
   result.setAside = copyAside(worktree, branch, result.ignored);
   if (work.files.length === 0) return { ...result, work };
 

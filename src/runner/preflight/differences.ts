@@ -12,6 +12,10 @@ const CACHE_FILES =
   /(?:^|\/)(?:__pycache__|\.\w+_cache|\.cache|\.turbo|\.idea|\.vscode|\.DS_Store|\.coverage)(?:\/|$)/;
 const INSTALLED = /(?:^|\/)(?:node_modules|\.?venv)\/$/;
 
+/** How curl, git, pip, npm, Go and Cargo say that they could not reach a host. */
+const NO_NETWORK =
+  /could not resolve host|name or service not known|failure in name resolution|no such host|\b(?:ENOTFOUND|EAI_AGAIN)\b/i;
+
 /** Where a project names a dependency by its path. */
 const MANIFESTS = ["package.json", "go.mod", "go.work", "Cargo.toml", "pyproject.toml", "requirements.txt"];
 
@@ -21,6 +25,8 @@ export async function describeDifferences(
   worktree: Worktree,
   { setUp = true, output = "" } = {},
 ): Promise<string> {
+  if (!setUp && NO_NETWORK.test(output))
+    return `\`setup\` could not reach a host, so check your network and your package registry's address. The clone is at ${worktree.path}`;
   const absent = (await repository.listIgnored()).filter(
     (path) =>
       !CACHE_FILES.test(path) && (setUp || !INSTALLED.test(path)) && !existsSync(join(worktree.path, path)),

@@ -171,12 +171,13 @@ function visitLinesOf(event: Event, journey: Journey, visit: Visit): [ProgressLi
     case "visit-ended": {
       const { verdict } = event;
       if (verdict.kind !== "passed") return [["bad", oneLine(verdict.reason, 240)]];
-      const [score, minor] = [scoreOf(visit), findingsOf(visit).length];
+      const [score, minor] = [scoreOf(visit), findingsOf(visit)];
       if (score !== null) return [["good", `scored ${score}`]];
+      const first = `${count(minor.length, "minor finding")}${minor.length > 1 ? ", such as" : ""}: ${oneLine(minor[0]?.text ?? "", 200)}`;
       return when(
         visit.gates.length === 0 && !lands(visit.kind),
         "good",
-        minor > 0 ? `passed, with ${count(minor, "minor finding")}` : "passed",
+        minor.length > 0 ? `passed, with ${first}` : "passed",
       );
     }
     default:
