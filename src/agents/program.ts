@@ -33,11 +33,14 @@ export function findAgentProgram(
   };
 }
 
+export const OTHER_AGENTS =
+  'Any other program can be an agent with `type: command`: see "Any program" in the manual\'s docs/reference/agents.md.';
+
 export function notFoundProblem(name: string, profile?: AgentProfile): AgentProblem {
   const install = profile ? `Install it with \`npm install -g ${profile.package}\`` : "Install it";
   return {
     cause: `${profile?.title ?? "The agent"} was not found: there is no program "${name}"${/[\\/]/.test(name) ? "" : " on PATH"}.`,
-    fix: `${install}, or give its path as the agent's \`command\`.`,
+    fix: `${install}, or give its path as the agent's \`command\`.${profile ? ` ${OTHER_AGENTS}` : ""}`,
   };
 }
 

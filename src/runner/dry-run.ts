@@ -1,6 +1,8 @@
 /** What a run would do, without a lock, a worktree or an agent. It runs only the checks that parked tasks wait on. */
+
 import { join } from "node:path";
 import { createAgent } from "../agents/create.ts";
+import { describeJoinedTitles } from "../backlog/joined-titles.ts";
 import { beginJourney, evolve } from "../core/journey/evolve.ts";
 import { type Journey, visitNumbered } from "../core/journey/state.ts";
 import { type AgentStep, approachesAt, assigneeOf, type Line } from "../core/line.ts";
@@ -21,6 +23,8 @@ export interface DryRun {
   line: Line;
   /** Which way the backlog was read in, if it has several. */
   readings: string | undefined;
+  /** Says which descriptions were read as part of their titles. */
+  joinedTitles: string | undefined;
   statuses: TaskStatus[];
   /** In order. Each has the prompt that a new session would get at each step that always calls an agent. */
   queue: { status: TaskStatus; unparks: boolean; prompts: { step: string; prompt: string }[] }[];
@@ -30,6 +34,8 @@ export async function dryRun(workspace: Workspace, request: RunRequest): Promise
   const { repository, config } = workspace;
   const listed = await listBacklog(workspace);
   const readings = workspace.backlog?.describeReadings?.();
+  const joinedTitles =
+    workspace.backlog?.doneBy === "tick" ? describeJoinedTitles(await workspace.backlog.list()) : undefined;
   const base = await findBase(workspace);
   const history = readHistory(workspace);
   const statuses = withRequested(
@@ -93,5 +99,5 @@ export async function dryRun(workspace: Workspace, request: RunRequest): Promise
     );
     queue.push({ status, unparks: unparked.has(task.id), prompts });
   }
-  return { base, line: config.line, readings, statuses, queue };
+  return { base, line: config.line, readings, joinedTitles, statuses, queue };
 }

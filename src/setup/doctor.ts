@@ -5,6 +5,7 @@
 import type { AgentProblem, AgentProfile } from "../agents/agent.ts";
 import { createAgent } from "../agents/create.ts";
 import { type AgentSettings, HOOKED_AGENTS, PROFILES } from "../agents/registry.ts";
+import { describeJoinedTitles } from "../backlog/joined-titles.ts";
 import { runCommand } from "../core/human-decision.ts";
 import { viasOn } from "../core/line.ts";
 import { LOG_BRANCH } from "../core/log/branch.ts";
@@ -108,9 +109,10 @@ async function diagnoseConfig({ backlog, config: { line }, repository }: Workspa
   const none = unused
     ? `no backlog (to work ${unused}, add \`backlog: ${unused}\` to lineage.yaml)`
     : "no backlog";
-  const tasks =
-    backlog === null ? none : `${count((await backlog.list()).length, "task")} in ${backlog.name}`;
-  return { ok: true, detail: `${tasks}; the steps are ${line.map(({ name }) => name).join(", ")}` };
+  const tasks = (await backlog?.list()) ?? [];
+  const found = backlog === null ? none : `${count(tasks.length, "task")} in ${backlog.name}`;
+  const facts = `${found}; the steps are ${line.map(({ name }) => name).join(", ")}`;
+  return { ok: true, detail: [facts, describeJoinedTitles(tasks)].filter(Boolean).join("\n") };
 }
 
 async function diagnoseGit(workspace: Workspace): Promise<Diagnosis> {

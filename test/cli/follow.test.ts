@@ -22,7 +22,7 @@ test("logs --follow prints each visit's output once, as it comes, until the task
   project.mark("seen");
   const { code, stdout, stderr } = await whole.done;
   expect([code, stderr]).toEqual([0, "The task has landed.\n"]);
-  expect(stdout).toMatch(/^Lock an account after five wrong passwords lock-an-account-after\n/);
+  expect(stdout).toMatch(/^Lock an account after five wrong passwords \[lock-an-account-after\]\n/);
   expect(stdout.match(/^\w+ (begins|ends)$/gm)).toEqual([
     "build begins",
     "build ends",

@@ -168,7 +168,9 @@ test("logs shows the gate's problems between the turn that caused them and the r
     "── turn 1: report",
     "── turn 1: gate",
     "── turn 2: report",
+    "── turn 2: gate",
   ]);
+  expect(stdout).toMatch(/turn 2: gate\n\w*proved/);
   expect(stdout).toMatch(/turn 1: gate\n[^─]*BROKEN/);
 });
 

@@ -142,7 +142,7 @@ function byPrice({ session, fresh, price, inputPrice, pastVisits = [] }: MemoryQ
   if (!session.contextTokens) {
     return {
       use: "resume",
-      reasons: [{ code: "cost-unknown", text: "its context still holds, and its cost is unknown" }],
+      reasons: [{ code: "cost-unknown", text: "the earlier session is still up to date" }],
     };
   }
   const warm = isWarm(session);

@@ -5,6 +5,9 @@ import type { Progress } from "../../runner/context.ts";
 import { mask } from "../../system/secrets/mask.ts";
 import type { Caller } from "../library/caller.ts";
 import { jsonOf } from "../library/json.ts";
+import { widthOf, wrap } from "./wrap.ts";
+
+const MIN_ROOM = 40;
 
 type Style = "bold" | "dim" | "red" | "green" | "yellow" | "cyan";
 
@@ -38,8 +41,12 @@ export function printStderr(text: string): void {
   process.stderr.write(`${forTerminal(text)}\n`);
 }
 
+export function noteText(text: string): string {
+  return beside(`${paint("yellow", "note:", process.stderr)} `, text, process.stderr);
+}
+
 export function warn(text: string): void {
-  printStderr(`${paint("yellow", "note:", process.stderr)} ${text}`);
+  printStderr(noteText(text));
 }
 
 /** Prints stages and notices, for a command that has no live view. */
@@ -73,10 +80,27 @@ export function isInteractive(): boolean {
 
 /** Breaks text at spaces to fit the terminal, and indents it. Piped text is only indented. */
 export function wrapped(text: string, indent: string, stream: NodeJS.WriteStream = process.stdout): string {
-  const room = Math.max(40, (stream.columns || Number.POSITIVE_INFINITY) - indent.length - 1);
   // Masking comes first, since a secret that a line break has split would not be found afterwards.
-  const lines = Number.isFinite(room)
-    ? mask(text).replace(new RegExp(`(?=.{${room + 1}})(.{1,${room}}) `, "g"), "$1\n")
+  const lines = stream.columns
+    ? wrap(mask(text), Math.max(MIN_ROOM, stream.columns - indent.length - 1))
     : text;
   return lines.includes("\n") ? lines.replace(/^/gm, indent) : indent + lines;
+}
+
+/** `lead` and then `text`, which is broken at spaces to fit the terminal. Piped text is left as it is. */
+export function beside(
+  lead: string,
+  text: string,
+  stream: NodeJS.WriteStream = process.stdout,
+  hang = " ".repeat(widthOf(lead)),
+): string {
+  if (!stream.columns) return lead + text;
+  // After a long lead, the text goes on further left, so that it has room.
+  const width = Math.max(MIN_ROOM, stream.columns - 1);
+  return wrap(mask(text), width, lead, hang.slice(0, Math.max(width - MIN_ROOM, 8)));
+}
+
+/** Text that is broken at spaces to fit the terminal. Piped text is left as it is. */
+export function fitted(text: string, stream: NodeJS.WriteStream = process.stdout): string {
+  return beside("", text, stream, /^ */.exec(text)?.[0]);
 }

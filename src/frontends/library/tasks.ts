@@ -2,6 +2,7 @@
 import { join, relative, resolve } from "node:path";
 import { type BacklogListing, listingOf } from "../../backlog/backlog.ts";
 import { isManagedByBeads } from "../../backlog/beads-folder.ts";
+import { describeJoinedTitles } from "../../backlog/joined-titles.ts";
 import { describeRefusedChoice } from "../../backlog/readings.ts";
 import type { BacklogSource } from "../../backlog/source.ts";
 import { readLocalBacklog } from "../../backlog/source-file.ts";
@@ -12,7 +13,7 @@ import { InputError } from "../../system/input-error.ts";
 import type { Caller, Unversioned } from "./caller.ts";
 import type { TasksResult } from "./types/results.ts";
 
-export type NamedBacklog = BacklogListing & { name: string };
+export type NamedBacklog = BacklogListing & { name: string; joinedTitles?: string };
 
 export async function readTasks(
   caller: Caller,
@@ -31,7 +32,7 @@ function readFileBacklog(directory: string, file: string, asked: string | undefi
   const listing = listingOf(parsed, file);
   const refusal = asked !== undefined && describeRefusedChoice(file, asked, listing.readings);
   if (refusal) throw new InputError(refusal);
-  return { name: file, ...listing };
+  return { name: file, ...listing, joinedTitles: describeJoinedTitles(listing.tasks) };
 }
 
 async function readTrackerBacklog(source: BacklogSource): Promise<NamedBacklog> {

@@ -1,7 +1,8 @@
 /** `lineage init`: writes lineage.yaml from what it detects in the repository. */
 
 import { existsSync } from "node:fs";
-import { join, relative } from "node:path";
+import { isAbsolute, join, relative } from "node:path";
+import { OTHER_AGENTS } from "../../../agents/program.ts";
 import { PROFILES } from "../../../agents/registry.ts";
 import { listingOf } from "../../../backlog/backlog.ts";
 import { isManagedByBeads } from "../../../backlog/beads-folder.ts";
@@ -101,7 +102,7 @@ export async function init(flags: Flags): Promise<ExitCode> {
     if (isMarked)
       print(
         wrapped(
-          `Added a line to ${ATTRIBUTES_FILE}, so that pull requests collapse the files of Lineage's work log. Commit both files.`,
+          `Added a line to ${ATTRIBUTES_FILE}, so that pull requests collapse the files of Lineage's work log. Commit both files${(await isUntracked(repository, answers.backlog)) ? `, and ${answers.backlog} too` : ""}.`,
           "",
         ),
       );
@@ -119,6 +120,12 @@ export async function init(flags: Flags): Promise<ExitCode> {
   const draft = `Next: ${paint("bold", 'lineage draft "a goal"')}, or for one task, ${paint("bold", 'lineage run "a task"')}`;
   print(`\n${backlog ? await suggestNextStep(repository, "lineage doctor") : draft}`);
   return EXIT.ok;
+}
+
+/** An ignored backlog is meant to stay out of git, so it does not count. */
+async function isUntracked({ git }: Repository, path: string | undefined): Promise<boolean> {
+  if (path === undefined || path.startsWith("..") || isAbsolute(path)) return false;
+  return (await git.run(["ls-files", "--others", "--exclude-standard", "--", path])) !== "";
 }
 
 /** Warns, with the text wrapped beside its label. */
@@ -169,7 +176,7 @@ function cautionsOn({ test, setup }: Answers, { agents, lint }: DetectedProject,
       !lint &&
       "No lint or type check was found that leaves files unchanged. Add yours to `test`.",
     agents.length === 0 &&
-      "Claude Code is not on PATH, nor is Codex, OpenCode or Gemini CLI. Install one, as with `npm install -g @anthropic-ai/claude-code`, or define another agent.",
+      `Claude Code is not on PATH, nor is Codex, OpenCode or Gemini CLI. Install one, as with \`npm install -g @anthropic-ai/claude-code\`, and name it as \`agent\` in ${CONFIG_FILE}. ${OTHER_AGENTS}`,
     setup?.includes("init.sh") &&
       "`setup` must exit. If init.sh ends by starting a server, move that part to `start`.",
   ].filter((caution) => typeof caution === "string");

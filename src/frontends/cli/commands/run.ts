@@ -18,7 +18,7 @@ import { keepHeapSmall } from "../../../system/process/heap.ts";
 import { type AnyRunOptions, dryRunJson, planRun, runJson, startRun } from "../../library/run.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
 import { STOPPING, withStopSignals } from "../signals.ts";
-import { commandCaller, paint, print, printJson, printStderr } from "../terminal.ts";
+import { beside, commandCaller, fitted, paint, print, printJson, printStderr } from "../terminal.ts";
 import { LiveView, type Narrator } from "../views/live.ts";
 import { needLines } from "../views/needs-you.ts";
 import { DRY_RUN } from "../views/next-step.ts";
@@ -119,10 +119,10 @@ function prepareStatus({ directory, temporal }: AnyRunOptions): void {
 export function redBaseText(red: RedBase, temporal?: string): string {
   const { cause, output, advice } = red;
   return [
-    `${paint("red", "The base is red:", process.stderr)} ${cause}.`,
+    fitted(`${paint("red", "The base is red:", process.stderr)} ${cause}.`, process.stderr),
     output.replace(/^(?=.)/gm, "  "),
-    advice,
-    redBaseSteps(red, runCommand(temporal)),
+    advice && fitted(advice, process.stderr),
+    fitted(redBaseSteps(red, runCommand(temporal)), process.stderr),
   ]
     .filter(Boolean)
     .join("\n\n");
@@ -148,8 +148,8 @@ function closingSummary(
     ...(!wasIdle || end === "red-base" ? [""] : []),
     ...needLines({ needs, statuses }, context),
     ...(shown.length > 0 ? [...taskRows(shown, needs, context), ""] : []),
-    `${wasIdle && end === "done" ? "Nothing to do: " : ""}${tally(statuses)}.${thisRun}`,
-    ...(test === null ? [UNTESTED] : []),
+    fitted(`${wasIdle && end === "done" ? "Nothing to do: " : ""}${tally(statuses)}.${thisRun}`),
+    ...(test === null ? [fitted(UNTESTED)] : []),
     ...(end === "interrupted" ? [`Interrupted. To carry on: ${paint("bold", context.again)}`] : []),
   ];
   return lines.join("\n");
@@ -168,18 +168,20 @@ function stepText(step: Step): string {
 
 async function showDryRun(request: RunRequest, { json }: Flags): Promise<ExitCode> {
   const foreseen = await planRun(commandCaller(), request);
-  const { base, line, test, queue, readings } = foreseen;
+  const { base, line, test, queue, readings, joinedTitles } = foreseen;
   if (json) {
     printJson(dryRunJson(foreseen));
     return EXIT.ok;
   }
   print(`Line: ${line.map(stepText).join(" → ")}\nBase: ${base}\nTest: ${test ?? "none"}\n`);
   const order = [
-    ...(readings ? [`${readings}\n`] : []),
+    ...[readings, joinedTitles].flatMap((text) => (text ? `${fitted(text)}\n` : [])),
     `${count(queue.length, "task")} would run${queue.length > 0 ? ", in this order:" : "."}`,
-    ...queue.map(
-      ({ status: { task }, unparks }, index) =>
-        `  ${index + 1}. ${oneLine(task.title, 100)} (${task.id})${unparks ? ", which is parked: what it waited for has happened" : ""}`,
+    ...queue.map(({ status: { task }, unparks }, index) =>
+      beside(
+        `  ${index + 1}. `,
+        `${oneLine(task.title, 100)} (${task.id})${unparks ? ", which is parked: what it waited for has happened" : ""}`,
+      ),
     ),
   ].join("\n");
   print(order);

@@ -6,7 +6,7 @@ import { usageText } from "../../../core/usage.ts";
 import { InputError } from "../../../system/input-error.ts";
 import { dismissItems, readStatus, statusJson } from "../../library/status.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
-import { commandCaller, print, printJson } from "../terminal.ts";
+import { commandCaller, fitted, print, printJson } from "../terminal.ts";
 import { needLines } from "../views/needs-you.ts";
 import { rowContextOf, tally, taskRows, UNTESTED } from "../views/status.ts";
 
@@ -31,8 +31,13 @@ export async function showStatus({
   const progress = `${tally(statuses)}.${spent && ` Spent: ${spent}.`}`;
   const tasks = (): string[] =>
     statuses.length === 0
-      ? [NO_TASKS]
-      : [...taskRows(statuses, needs, context), "", progress, ...(test === null ? [UNTESTED] : [])];
+      ? [fitted(NO_TASKS)]
+      : [
+          ...taskRows(statuses, needs, context),
+          "",
+          fitted(progress),
+          ...(test === null ? [fitted(UNTESTED)] : []),
+        ];
   print(
     markdown
       ? needsMarkdown(needs, progress, context.shortId)

@@ -6,7 +6,7 @@ import type { ListedTask } from "../../../core/status.ts";
 import { count, listed, oneLine } from "../../../core/text.ts";
 import { type NamedBacklog, readTasks, tasksJson } from "../../library/tasks.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
-import { commandCaller, paint, print, printJson } from "../terminal.ts";
+import { beside, commandCaller, fitted, paint, print, printJson } from "../terminal.ts";
 
 const MAX_ID_WIDTH = 28;
 
@@ -20,7 +20,15 @@ export async function showTasks(
   return EXIT.ok;
 }
 
-function backlogText({ name, format, tasks: all, leftOut, notes, readings }: NamedBacklog): string {
+function backlogText({
+  name,
+  format,
+  tasks: all,
+  leftOut,
+  notes,
+  readings,
+  joinedTitles,
+}: NamedBacklog): string {
   const shortId = shortIdsOf(all.map(({ id }) => id));
   const width = Math.min(
     MAX_ID_WIDTH,
@@ -30,8 +38,7 @@ function backlogText({ name, format, tasks: all, leftOut, notes, readings }: Nam
   const held = all.filter(({ onHold }) => onHold).length;
   const section = (title: string, lines: readonly string[]): string[] =>
     lines.length > 0 ? ["", paint("bold", title), ...lines] : [];
-  return [
-    ...all.map((task) => rowOf(task, width, shortId)),
+  const remarks = [
     ...section(
       "Left out",
       leftOut.map(
@@ -50,8 +57,11 @@ function backlogText({ name, format, tasks: all, leftOut, notes, readings }: Nam
     ...(all.some(({ markless }) => markless)
       ? ["A task with no checkbox or status counts as done once Lineage has committed its work."]
       : []),
-    ...[describeReadings(name, readings) ?? []].flat(),
-  ].join("\n");
+    ...[describeReadings(name, readings) ?? [], joinedTitles ?? []].flat(),
+  ];
+  return [...all.map((task) => rowOf(task, width, shortId)), ...remarks.map((text) => fitted(text))].join(
+    "\n",
+  );
 }
 
 function placeOf({ file, line }: { file?: string; line: number }): string {
@@ -68,5 +78,8 @@ function rowOf(task: ListedTask, width: number, shortId: (id: string) => string)
     !done && stage !== undefined && `stage ${stage}`,
     !done && dependsOn.length > 0 && `after ${listed(dependsOn.map(shortId))}`,
   ].filter(Boolean);
-  return `${state}  ${shortId(id).padEnd(width)}  ${oneLine(title, 80)}${facts.length > 0 ? `  ${paint("dim", `(${facts.join("; ")})`)}` : ""}`;
+  return beside(
+    `${state}  ${shortId(id).padEnd(width)}  `,
+    `${oneLine(title, 80)}${facts.length > 0 ? `  ${paint("dim", `(${facts.join("; ")})`)}` : ""}`,
+  );
 }

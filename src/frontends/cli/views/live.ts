@@ -10,7 +10,7 @@ import { visitLabelOf } from "../../../core/tree-chart.ts";
 import { NO_USAGE, sumUsage, type Usage, usageText } from "../../../core/usage.ts";
 import type { Progress } from "../../../runner/context.ts";
 import { printable } from "../../../system/secrets/mask.ts";
-import { forTerminal, paint, wrapped } from "../terminal.ts";
+import { fitted, forTerminal, noteText, paint, wrapped } from "../terminal.ts";
 import { progressLinesOf } from "./progress-lines.ts";
 
 const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
@@ -89,7 +89,7 @@ export class LiveView {
       case "spending":
         return void this.#spending.set(turnKey(progress), progress.usage);
       case "notice":
-        return this.printLine(`${paint("yellow", "note:", out)} ${progress.text}`);
+        return this.printLine(noteText(progress.text));
       case "event":
         this.#showEvent(progress.event, progress.journey);
         return this.#showNarration(this.#narrate?.(progress));
@@ -140,7 +140,10 @@ export class LiveView {
     const again = isResumed ? " (carrying on)" : "";
     this.printLine(
       this.#footer
-        ? `${this.#several ? `  ${paint("cyan", "▸", out)} ${this.#tag(journey)}` : "\n"}${paint("bold", title, out)} ${paint("dim", `${this.#several ? "" : id}${again}`, out)}`
+        ? fitted(
+            `${this.#several ? `  ${paint("cyan", "▸", out)} ${this.#tag(journey)}` : "\n"}${paint("bold", title, out)} ${paint("dim", `${this.#several ? "" : `[${id}]`}${again}`, out)}`,
+            out,
+          )
         : `[${id}] ${title}${again}`,
     );
   }

@@ -2,6 +2,7 @@
 import { describeCheck } from "../../../core/check.ts";
 import type { Journey, TakenTurn, Visit } from "../../../core/journey/state.ts";
 import { describeMemory } from "../../../core/memory/memory.ts";
+import { proofLine } from "../../../core/proof/proof.ts";
 import { describeFinding } from "../../../core/report.ts";
 import { isAgentKind } from "../../../core/steps/kinds.ts";
 import { visitLabelOf } from "../../../core/tree-chart.ts";
@@ -30,7 +31,7 @@ export function shownVisitsOf(journey: Journey | undefined, flags: LogFlags): Vi
 }
 
 export function taskHeading({ task }: Journey, shortId: (id: string) => string): string {
-  return `${paint("bold", task.title)} ${paint("dim", shortId(task.id))}`;
+  return `${paint("bold", task.title)} ${paint("dim", `[${shortId(task.id)}]`)}`;
 }
 
 export function visitHeading(visit: Visit): string {
@@ -50,7 +51,10 @@ export function logPartsOf(records: string, journey: Journey, visit: Visit, flag
       heading,
       gates
         .filter(({ afterTurn = 0 }) => afterTurn === turn)
-        .flatMap(({ problems }) => problems.flatMap(({ text, output }) => [text, output])),
+        .flatMap(({ problems, proof }) => [
+          ...problems.flatMap(({ text, output }) => [text, output]),
+          proof ? proofLine(proof) : undefined,
+        ]),
     );
   const turnParts = (number: number): LogPart[] => {
     const turn = visit.turns[number - 1];
@@ -79,7 +83,13 @@ export function logPartsOf(records: string, journey: Journey, visit: Visit, flag
     ),
     lines(
       "landing",
-      landings.map((each) => (each.kind === "red" ? `${each.cause}\n${each.output}` : each.kind)),
+      landings.map((each) =>
+        each.kind === "red"
+          ? `${each.cause}\n${each.output}`
+          : "commit" in each
+            ? `${each.kind} as ${each.commit.slice(0, 7)}`
+            : each.kind,
+      ),
     ),
     lines("result", [verdict ? (verdict.kind === "passed" ? "passed" : verdict.reason) : ""]),
   ];

@@ -6,7 +6,7 @@ import { tallyOfNeeds } from "../../../core/needs-you-text.ts";
 import { redBaseSteps } from "../../../core/schedule/repair.ts";
 import type { TaskStatus } from "../../../core/status.ts";
 import { oneLine, quoted } from "../../../core/text.ts";
-import { paint, wrapped } from "../terminal.ts";
+import { fitted, paint, wrapped } from "../terminal.ts";
 
 /** What holds a task up is always shown. Of the rest, a terminal gets this many. */
 const MAX_OTHERS = 12;
@@ -41,14 +41,21 @@ export function needLines(
     return [
       `${paint("yellow", kind.padEnd(9))}  ${name}${paint("dim", `[${id}]`)}`,
       wrapped(holdsTaskUp(need) || kind === "run" ? text : oneLine(text, 400), INDENT),
-      ...commands.map((line) => INDENT + line),
+      ...commands.map((line) => fitted(INDENT + line)),
     ];
   });
   return [
     paint("bold", "Needs you"),
     ...lines,
-    ...(hidden.length > 0 ? [`Also ${tallyOfNeeds(hidden)}, which \`lineage status --json\` lists.`] : []),
-    paint("dim", "To clear an item: lineage dismiss ID, or a task's name, or --all"),
+    ...(hidden.length > 0
+      ? [fitted(`Also ${tallyOfNeeds(hidden)}, which \`lineage status --json\` lists.`)]
+      : []),
+    paint(
+      "dim",
+      fitted(
+        "The code in [brackets] is the item's id. To clear an item from this list, run `lineage dismiss` with that id, a task's name, or --all.",
+      ),
+    ),
     "",
   ];
 }

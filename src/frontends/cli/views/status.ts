@@ -6,7 +6,7 @@ import { proofLine } from "../../../core/proof/proof.ts";
 import { shortIdsOf } from "../../../core/short-ids.ts";
 import { type TaskState, type TaskStatus } from "../../../core/status.ts";
 import { count, listed, oneLine } from "../../../core/text.ts";
-import { paint, wrapped } from "../terminal.ts";
+import { beside, fitted, paint, wrapped } from "../terminal.ts";
 import { commandsFor, type RowContext } from "./needs-you.ts";
 
 const COLOURS = { open: "dim", running: "cyan", waiting: "yellow", parked: "red", done: "green" } as const;
@@ -48,7 +48,10 @@ export function taskRows(
   return statuses.flatMap((status, index) => {
     const { task, state, reason, commit, branch, proof, journey } = status;
     const isExplained = explained.has(task.id) || said.has(reason ?? "");
-    const row = `${paint(COLOURS[state], state.padEnd(7))}  ${ids[index]?.padEnd(width)}  ${oneLine(task.title, 80)}${commit ? `  ${paint("dim", commit.slice(0, 7))}` : ""}`;
+    const row = beside(
+      `${paint(COLOURS[state], state.padEnd(7))}  ${ids[index]?.padEnd(width)}  `,
+      `${oneLine(task.title, 80)}${commit ? `  ${paint("dim", commit.slice(0, 7))}` : ""}`,
+    );
     const indent = " ".repeat(9);
     const details = [
       !isExplained && reason,
@@ -65,7 +68,7 @@ export function taskRows(
     return [
       row,
       ...details.flatMap((text) => (text ? [wrapped(text, indent)] : [])),
-      ...(isExplained ? [] : commandsFor(status, context)).map((line) => indent + line),
+      ...(isExplained ? [] : commandsFor(status, context)).map((line) => fitted(indent + line)),
     ];
   });
 }

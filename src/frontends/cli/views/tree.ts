@@ -4,7 +4,12 @@ import { count, formatShare, oneLine } from "../../../core/text.ts";
 import { type TreeNode, type TreeVisit, treeNodesOf } from "../../../core/tree.ts";
 import { resultOf, type TaskTree, visitLabelOf } from "../../../core/tree-chart.ts";
 import { sumUsage, usageText } from "../../../core/usage.ts";
-import { paint } from "../terminal.ts";
+import { beside, fitted, paint } from "../terminal.ts";
+
+const SEALS = {
+  tools: "its prompt and its tools kept it from other sessions' reasoning",
+  prompt: "only its prompt kept it from other sessions' reasoning",
+};
 
 function costOf({ usage, turns, cache }: TreeVisit): string {
   return [
@@ -24,19 +29,21 @@ function branchLines({ visit, children }: TreeNode, indent: string, last: boolea
   const { memory, session, agent, sealed, reason } = visit;
   const inner = `${indent}${last ? "   " : "│  "}`;
   const who = session ? `  ${paint("dim", `${agent} ${session.slice(0, 8)}`)}` : "";
-  const asked = memory && memory.asked !== memory.used ? ` (asked: ${memory.asked})` : "";
+  const setting = memory && memory.asked !== memory.used ? ` (the step has \`memory: ${memory.asked}\`)` : "";
+  const margin = `${inner}${children.length > 0 ? "│" : " "}  `;
   const result = paint(
     visit.outcome === "done" ? "green" : visit.outcome === null ? "yellow" : "red",
     resultOf(visit),
   );
   const details = [
-    memory && `${paint("cyan", describeMemory(memory))}${asked}${sealed ? `, ${sealed} sealed` : ""}`,
+    memory && `${paint("cyan", describeMemory(memory))}${setting}`,
+    sealed && SEALS[sealed],
     reason && oneLine(reason, 160),
     paint("dim", costOf(visit)),
   ];
   return [
     `${indent}${last ? "└─" : "├─"} ${visit.visit}. ${paint("bold", visitLabelOf(visit))}  ${result}${who}`,
-    ...details.flatMap((text) => (text ? [`${inner}${children.length > 0 ? "│" : " "}  ${text}`] : [])),
+    ...details.flatMap((text) => (text ? [beside(margin, text, process.stdout, margin)] : [])),
     ...children.flatMap((child, index) => branchLines(child, inner, index === children.length - 1)),
   ];
 }
@@ -45,7 +52,9 @@ export function treeText({ task, visits }: TaskTree, shortId: (id: string) => st
   const total = usageText(sumUsage(visits.map(({ usage }) => usage)));
   const roots = treeNodesOf(visits);
   return [
-    `${paint("bold", oneLine(task.title, 100))} ${paint("dim", `${shortId(task.id)}${total && ` (${total})`}`)}`,
+    fitted(
+      `${paint("bold", oneLine(task.title, 100))} ${paint("dim", `[${shortId(task.id)}]${total && ` (${total})`}`)}`,
+    ),
     ...roots.flatMap((root, index) => branchLines(root, "", index === roots.length - 1)),
   ].join("\n");
 }
