@@ -65,8 +65,10 @@ export async function runProgram(argv: readonly string[]): Promise<ExitCode> {
     }).parseAsync(argv);
     return code;
   } catch (error) {
-    if (error instanceof CommanderError && error.message.includes("unknown command 'log'"))
-      process.stderr.write("To read the work log of handoff notes: lineage search\n");
+    if (error instanceof CommanderError && error.message.includes("unknown command 'log'")) {
+      const { printStderr } = await import("./terminal.ts");
+      printStderr("To read the work log of handoff notes: lineage search");
+    }
     if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.ok : EXIT.badInput;
     const { reportFailure } = await import("./failure.ts");
     return reportFailure(error);
