@@ -248,3 +248,17 @@ describe("a landed task", () => {
     expect(after.filter((line) => !before.includes(line))).toEqual([expect.stringContaining("filtered")]);
   });
 });
+
+test("a long subject is not cut at a comma inside code", () => {
+  const title = "Park: Add the helper `withPort(input, port)` to the utilities that every parser shares";
+  expect(choreSubjectIn(HISTORIES.none, title)).toContain("`withPort(input, port)`");
+});
+
+test("a claim's command is in the commit only if it can still be pasted from there", () => {
+  const claims = ["npm start", `node -e '${"x".repeat(80)}'`].map((command) => ({
+    fact: "It starts",
+    check: { command, result: "passed" },
+  }));
+  const { proof } = accountOf({ visits: [] }, { claims, checks: [], report: { refuted: [] } }, null);
+  expect(proof).toBe("- It starts. Shown by `npm start`.\n- It starts. Shown by a command in the work log.");
+});

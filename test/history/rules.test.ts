@@ -305,3 +305,13 @@ test.each([
 ])("`%s` that makes %j serves other code: %s", (setup, made, expected) =>
   expect(onlyInstalls(setup, made)).toBe(expected),
 );
+
+test("a failed set-up is told by its first error, and not by the warnings before it", () => {
+  const output = `It exited with code 1\n${"npm warn deprecated\n".repeat(40)}npm error code ENOTFOUND`;
+  const { detail } = judgeRuns({
+    command: "test",
+    changes: [],
+    before: [run(1, { command: "npm ci", output })],
+  });
+  expect(detail).toBe("It exited with code 1: npm error code ENOTFOUND");
+});

@@ -38,6 +38,10 @@ test("values are taken as people write them", () => {
 
 test.each([
   ["backlog: a", /:1: `test` is missing/],
+  [
+    "test: x\nbudget: { idle: 30m }",
+    /no setting "budget"\.\n {2}It is a step's setting.*steps\.build\.budget/,
+  ],
   ["backlog: a\ntset: x", /^lineage.yaml:2: There is no setting "tset".\n {2}Did you mean "test"\?$/],
   ["test: a\nsetup: [b", /:2: This is not valid YAML/],
   ["test: a\ntest: b", /:2: .*Remove one/s],

@@ -80,8 +80,17 @@ function proofText({ proof, claims = [], checks }: Entry, test: string | null): 
   const items = [
     ...(shown?.findings.filter(({ decision }) => decision).map(findingLine) ?? []),
     ...claims.flatMap(({ fact, check }) =>
-      check.result === "passed" ? `${sentence(fact)} Shown by \`${check.command}\`.` : [],
+      check.result === "passed" ? `${sentence(fact)} Shown by ${commandText(check.command)}.` : [],
     ),
   ];
   return paragraphs(sentences.filter(Boolean).join(" "), items.map((item) => `- ${item}`).join("\n"));
+}
+
+/** A commit's body is wrapped, after which a longer command could not be pasted. The entry has it whole. */
+const MAX_COMMAND = 60;
+
+function commandText(command: string): string {
+  return command.length > MAX_COMMAND || command.includes("\n")
+    ? "a command in the work log"
+    : `\`${command}\``;
 }

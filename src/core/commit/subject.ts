@@ -163,7 +163,10 @@ function textInCase({ style, letter, linted }: Convention, text: string): string
 function shortened(subject: string, width: number): string {
   if (subject.length <= width) return subject;
   const clause = /^(.{25,}?)\. |^(.{25,})(?:[,;] | \(| [-–—] )/.exec(subject.slice(0, width + 1));
-  return clause?.[1] ?? clause?.[2] ?? oneLine(subject, width).replace(/(?<=.{25}) \S*…$/, "…");
+  const start = clause?.[1] ?? clause?.[2];
+  // A comma inside code or brackets ends no clause.
+  if (start && !/[`(]/.test(start.replace(/`[^`]*`|\([^()]*\)/g, ""))) return start;
+  return oneLine(subject, width).replace(/(?<=.{25}) \S*…$/, "…");
 }
 
 const MAX_TEMPLATE_SUBJECT = 80;

@@ -97,9 +97,16 @@ function hasFailure(run: SuiteRun): boolean {
   return failuresOf(run).length > 0 || (!isGreen(run.check) && testsOf(run).length === 0);
 }
 
+/** The first line says how set-up ended. Its own first error usually says why, after many warnings. */
+function setupFault(output: string): string {
+  const [how = "", ...lines] = output.split("\n");
+  const first = lines.findIndex((line) => /\b(?:error|fatal|ERR)\b/i.test(line));
+  return oneLine(`${how}: ${lines.slice(first < 0 ? -3 : first).join(" ")}`, 400);
+}
+
 function troubleIn(run: SuiteRun, command: string, where: string): Skip | undefined {
   const { check } = run;
-  if (check.command !== command) return { reason: "setup-failed", detail: oneLine(check.output, 300) };
+  if (check.command !== command) return { reason: "setup-failed", detail: setupFault(check.output) };
   if (check.result === "timed-out")
     return { reason: "timed-out", detail: `${where}, ${describeCheck(check)}` };
   const doubt = doubtOf(run, where);

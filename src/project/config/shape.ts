@@ -80,7 +80,13 @@ function explain(issue: Issue, source: Source, described: JsonSchema, root: unkn
   if (issue.code === "unrecognized_keys") {
     const known = [...new Set(schemas.flatMap((schema) => Object.keys(schema.properties ?? {})))];
     return issue.keys.map((key) => {
-      const fix = known.includes(key) ? "It belongs to another type. Remove it." : suggest(key, known);
+      const isOfStep =
+        path.length === 0 &&
+        schemasAt(described, ["steps", ""]).some(({ properties = {} }) => Object.hasOwn(properties, key));
+      const unknown = isOfStep
+        ? `It is a step's setting, so put it under a step, as in steps.build.${key}.`
+        : suggest(key, known);
+      const fix = known.includes(key) ? "It belongs to another type. Remove it." : unknown;
       return source.complaint(
         [...path, key],
         `There is no setting "${key}"${path.length > 0 ? ` under ${path.join(".")}` : ""}.`,

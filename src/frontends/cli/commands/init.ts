@@ -1,7 +1,7 @@
 /** `lineage init`: writes lineage.yaml from what it detects in the repository. */
 
 import { existsSync } from "node:fs";
-import { isAbsolute, join, relative } from "node:path";
+import { isAbsolute, join, relative, resolve } from "node:path";
 import { OTHER_AGENTS } from "../../../agents/program.ts";
 import { PROFILES } from "../../../agents/registry.ts";
 import { listingOf } from "../../../backlog/backlog.ts";
@@ -72,7 +72,7 @@ export async function init(flags: Flags): Promise<ExitCode> {
     allow: noSandbox === undefined ? [] : buildAllowList(root, agent, found.tools),
   };
   const asks = isInteractive() && !flags.yes && !flags.json;
-  const answers = asks ? await ask(proposed, flags) : withLintChoice(proposed, flags.lint ?? false);
+  const answers = asks ? await ask(root, proposed, flags) : withLintChoice(proposed, flags.lint ?? false);
   if (!answers) return EXIT.interrupted;
 
   const tasks = describeBacklog(root, answers.backlog, answers.backlog === found.backlog);
@@ -208,7 +208,7 @@ function describeBacklog(root: string, backlog: string | undefined, wasFound: bo
 }
 
 /** Null when the person cancels. */
-async function ask(proposed: Answers, flags: Flags): Promise<Answers | null> {
+async function ask(root: string, proposed: Answers, flags: Flags): Promise<Answers | null> {
   const { confirm, select, text } = await import("@clack/prompts");
   const test =
     flags.test ??
@@ -228,6 +228,10 @@ async function ask(proposed: Answers, flags: Flags): Promise<Answers | null> {
     : await text({
         message: "Which file or folder lists the tasks? (empty for none)",
         initialValue: proposed.backlog,
+        validate: (typed = "") =>
+          typed === proposed.backlog || existsSync(resolve(root, typed.trim()))
+            ? undefined
+            : "There is no such file. Create it in another terminal, or leave this empty.",
       });
   if (typeof backlog === "symbol") return null;
   const setup = flags.setup
