@@ -32,7 +32,7 @@ test("the packed package installs globally, its command and library work, and it
   expect(steady(screenOf(drawn))).toContain(steady(excerpt));
   // npm leaves some files out in silence, such as a .gitignore.
   const filesIn = (root) =>
-    ["demo", "plugin", ".claude-plugin"].map((folder) =>
+    ["demo", "docs", "plugin", ".claude-plugin"].map((folder) =>
       readdirSync(join(root, folder), { recursive: true }).toSorted(),
     );
   expect(filesIn(join(computer.packages, manifest.name))).toEqual(filesIn(PACKAGE));

@@ -92,7 +92,7 @@ export const configSchema = z.strictObject({
   setup: text
     .optional()
     .describe(
-      "A command that prepares a new checkout, such as `npm ci`. It runs in the agent's clone before a task, and in the clean checkout before the tests, and must exit",
+      "A command that prepares a new checkout, such as `npm install`. It runs in the agent's clone before a task, and in the clean checkout before the tests, and must exit",
     ),
   start: text
     .optional()

@@ -25,7 +25,7 @@ export function addStartCommands(program: LineageCommand, lazily: LazyAction): v
     .option("--test <command>", "the command that runs the tests, or `none`")
     .option("--lint", "make the project's lint and type check part of the test command")
     .option("--backlog <file>", "the file that lists the tasks")
-    .option("--setup <command>", "the command that prepares a new checkout, such as `npm ci`, or `none`")
+    .option("--setup <command>", "the command that prepares a new checkout, such as `npm install`, or `none`")
     .option("--agent <agent>", "claude, codex, opencode or gemini (default: the first of them on PATH)")
     .addOption(
       new Option(
