@@ -33,7 +33,7 @@ test("a question is answered with no push, and a task whose rounds are spent par
 
   host.comment("lineage/one", { body: "Then change it", thread });
   expect((await project.json("run")).needs_you).toMatchObject([
-    { kind: "parked", text: expect.stringContaining("its 1 round") },
+    { kind: "parked", text: expect.stringContaining("has had 1 round of fixes") },
   ]);
   expect(host.posted("lineage/one")[1].body).toContain("needs a person");
   host.merge("lineage/one");

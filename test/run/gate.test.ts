@@ -260,7 +260,7 @@ test("the same finding on the same tree parks early, and new findings stop at ma
     "new brief stuck",
   ]);
   expect((await project.task("same")).reason).toContain("same failure came twice");
-  expect((await project.task("new")).reason).toMatch(/4 visits.*Wrong 4/);
+  expect((await project.task("new")).reason).toMatch(/4 times.*max_visits.*Wrong 4/);
 });
 
 test("a source file that git ignores is set aside, and the reviewer and the entry are told", async () => {
