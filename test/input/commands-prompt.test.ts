@@ -67,7 +67,10 @@ test.each([
   ],
   [{ ...REVIEW, may_run: [] }, /\n\nYou can run no command, so work by reading\.$/],
   [{ ...REVIEW, may_run: "anything" }, /any command that changes no file\.\n\n`t` takes up to 1 minute\./],
-  [{ ...REVIEW, may_run: "anything", throwaway: true }, /throwaway copy.*discarded\. So try the change/],
+  [
+    { ...REVIEW, may_run: "anything", throwaway: true },
+    /throwaway copy.*discarded\. It has the code that was checked.*So try the change/,
+  ],
 ])("with %j the prompt matches %s", (facts, pattern) => {
   expect(render(loadTemplates(scratchFolder()).commands, facts)).toMatch(pattern);
 });
