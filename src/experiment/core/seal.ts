@@ -30,7 +30,7 @@ export function sealText({ level, disk, network, gaps }: Seal): string {
     HEADLINES[level],
     "A trial's repository has nothing later than its task.",
     disk
-      ? "The sandbox hides your checkout, and its copies beside it."
+      ? "The sandbox hides your checkout, and its copies beside it. Lineage does not look for copies elsewhere, so list any under `sandbox.hide`."
       : "Without `sandbox`, an agent that searches the disk can find your checkout, which has the answers.",
     network
       ? hosts
