@@ -74,3 +74,6 @@ export function usageText(usage: Usage): string {
   const cost = usage.usd === null ? tokens > 0 && "unpriced" : formatUsd(usage.usd);
   return [tokens > 0 && `${formatTokens(tokens)} tokens`, cost].filter(Boolean).join(", ");
 }
+
+/** Dollars for a million input tokens, which an estimate assumes of a model with no known price. */
+export const ASSUMED_PRICE = 3;

@@ -13,7 +13,7 @@ import { readEvents } from "../project/journal/lines.ts";
 import { NeedsHumanError } from "../repo/needs-human-error.ts";
 import { newJourneyId, outputFile, type Progress, type Run } from "../runner/context.ts";
 import { drive } from "../runner/drive.ts";
-import { branchFrom, hasEntered, hasReached, leadInOf, trialOf } from "./core/measure.ts";
+import { branchFrom, hasCooled, hasEntered, hasReached, leadInOf, trialOf } from "./core/measure.ts";
 import type { DuePart } from "./core/next.ts";
 import { type ExperimentPart, type ExperimentPlan, startOf } from "./core/plan.ts";
 import { isolatedAgent } from "./isolation.ts";
@@ -70,11 +70,18 @@ export async function runPart(context: ExperimentContext, active: ActivePart): P
   const { number, task, round, job } = active.due;
   const ended = await workPart(context, active, await openWorkplace(context, active));
   await closeWorkplace(run, { id: experiment.id, experiment, job }, { keepClean: true });
-  if ("part" in ended)
-    return {
-      ...ended,
-      part: { ...ended.part, job, ...(hasCooled(context, active.due) && { cooled: true }) },
-    };
+  if ("part" in ended) {
+    const eventsOf = (part: number): Event[] => [...readEvents(folderOf(context, part))];
+    const leadIn = experiment.parts.find((part) => part.number === active.due.leadIn);
+    const cooled =
+      leadIn?.kind === "lead-in" &&
+      hasCooled(
+        experiment.plan,
+        { ...leadIn, events: eventsOf(leadIn.number) },
+        { arm: active.due.arm, events: eventsOf(number) },
+      );
+    return { ...ended, part: { ...ended.part, job, ...(cooled && { cooled }) } };
+  }
   const nothing = { usage: NO_USAGE, commit: null, work: null, warmUntil: null };
   return { part: { kind: "lead-in", number, task, round, job, reached: false, ...nothing, ...ended } };
 }
@@ -118,18 +125,6 @@ async function workPart(
     await own.worktrees.close().finally(() => journal.close());
     moveOutput(own, task, folder);
   }
-}
-
-/** Whether a trial that may carry a session on began after that session's cache had expired, as after a slow set-up. */
-function hasCooled(context: ExperimentContext, { number, leadIn, arm }: DuePart): boolean {
-  const { plan, parts } = context.experiment;
-  const before = parts.find((part) => part.number === leadIn);
-  if (before?.kind !== "lead-in" || !before.warmUntil || !plan.arms[arm]?.inherits) return false;
-  const inherited = sessionsIn(
-    branchFrom([...readEvents(folderOf(context, before.number))], plan, ""),
-  ).length;
-  const turns = [...readEvents(folderOf(context, number))].filter(({ type }) => type === "turn-started");
-  return (turns[inherited]?.at ?? "") > before.warmUntil;
 }
 
 /** The session of each turn. */

@@ -2,7 +2,15 @@
 import { pricesWith } from "../agents/prices.ts";
 import { taskFromText } from "../core/task.ts";
 import { oneLine, paragraphs } from "../core/text.ts";
-import { costOf, NO_USAGE, sumUsage, totalTokens, type Usage, usualPrice } from "../core/usage.ts";
+import {
+  ASSUMED_PRICE,
+  costOf,
+  NO_USAGE,
+  sumUsage,
+  totalTokens,
+  type Usage,
+  usualPrice,
+} from "../core/usage.ts";
 import type { Checkout } from "../handoff/checkout.ts";
 import { createColdAgent } from "../handoff/cold-agent.ts";
 import { enclosed } from "../project/prompts/compose.ts";
@@ -29,8 +37,6 @@ const CHARACTERS_PER_TOKEN = 3.5;
 /** What a session is assumed to take beside its prompt: the agent's own instructions, and the answer. */
 const OWN_TOKENS = 12_000;
 const OUTPUT_TOKENS = 800;
-/** Dollars for a million input tokens, for a model with no known price. */
-const ASSUMED_RATE = 3;
 /** An agent that fails this often in a row has met a limit, or lost its login. */
 const MAX_FAILURES = 3;
 
@@ -67,7 +73,7 @@ export async function describeThinTasks(
   };
   result.estimate = {
     tasks: thin.length,
-    usd: costOf(tokens, price ?? usualPrice(ASSUMED_RATE)),
+    usd: costOf(tokens, price ?? usualPrice(ASSUMED_PRICE)),
     assumed: !price,
   };
   request.onEstimate(result.estimate);

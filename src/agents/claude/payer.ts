@@ -1,8 +1,8 @@
 /** Which account pays for Claude Code's requests. */
-import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import { parseJson } from "../../system/parse-json.ts";
+import { readJsonSettings } from "../json-settings.ts";
 
 const text = z.string().optional().catch(undefined);
 const status = z.object({ authMethod: text, apiProvider: text, apiKeySource: text, subscriptionType: text });
@@ -16,11 +16,7 @@ const CLOUDS: Record<string, string> = {
 
 /** The variables in Claude Code's settings.json. They override those that it is started with. */
 export function readSettingsEnvironment(home: string): NodeJS.ProcessEnv {
-  try {
-    return parseJson(settings, readFileSync(join(home, "settings.json"), "utf8"))?.env ?? {};
-  } catch {
-    return {};
-  }
+  return settings.safeParse(readJsonSettings(join(home, "settings.json"))).data?.env ?? {};
 }
 
 /** Who pays, from the output of `claude auth status` and the environment that it had. */

@@ -23,8 +23,6 @@ import {
   tangoInterval,
 } from "./statistics.ts";
 
-export { MIN_PAIRS };
-
 export interface ArmVerdict extends Pick<Findings, "cost" | "quality"> {
   /** Set when the figures are no verdict on the arm. The headline then says so in their place. */
   caveat?: "unfinished" | "fell-back" | "never-escalated" | "unjudged";

@@ -4,15 +4,12 @@ import type { Assignee, Step } from "../../core/line.ts";
 import { breakEven } from "../../core/memory/break-even.ts";
 import { USUAL_FRESH_START } from "../../core/memory/choose.ts";
 import { isAgentStep, isReview, lands } from "../../core/steps/kinds.ts";
-import { costOf, type Price, sumUsage, totalTokens } from "../../core/usage.ts";
+import { ASSUMED_PRICE, costOf, type Price, sumUsage, totalTokens } from "../../core/usage.ts";
 import { secondsOf } from "./measure.ts";
 import { sum } from "./statistics.ts";
 import { pricedAs } from "./tiers.ts";
 
-/** Dollars for a million input tokens, of a model with no known price. */
-export const ASSUMED_PRICE = 3;
-
-/** The cost of a new session of the usual length, at that price. */
+/** The cost of a new session of the usual length, at the assumed price. */
 export const ASSUMED_USD =
   breakEven({
     contextTokens: 0,

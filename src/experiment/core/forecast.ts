@@ -9,9 +9,8 @@ import {
 } from "../../core/line.ts";
 import { isAgentStep, isReview, lands } from "../../core/steps/kinds.ts";
 import { count, formatSeconds, formatShare, formatUsd } from "../../core/text.ts";
-import { sumUsage } from "../../core/usage.ts";
+import { ASSUMED_PRICE, sumUsage } from "../../core/usage.ts";
 import {
-  ASSUMED_PRICE,
   ASSUMED_SECONDS,
   ASSUMED_USD,
   type Experience,

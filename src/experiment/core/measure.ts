@@ -113,3 +113,15 @@ function fallbacksOf({ number, step, memory }: Visit, events: readonly Event[]):
   if (asked === "auto" && !reasons.some(({ code }) => code === "unavailable")) return handovers;
   return [...handovers, { step, asked, used, why: reasons.map(({ text }) => text).join("; ") }];
 }
+
+/** Whether a trial that may carry a session on began after that session's cache had expired, as after a slow set-up. */
+export function hasCooled(
+  plan: ExperimentPlan,
+  leadIn: Pick<LeadIn, "warmUntil"> & { events: readonly Event[] },
+  trial: Pick<Trial, "arm"> & { events: readonly Event[] },
+): boolean {
+  if (!leadIn.warmUntil || !plan.arms[trial.arm]?.inherits) return false;
+  const turnsIn = (events: readonly Event[]): Event[] => events.filter(({ type }) => type === "turn-started");
+  const inherited = turnsIn(branchFrom(leadIn.events, plan, "")).length;
+  return (turnsIn(trial.events)[inherited]?.at ?? "") > leadIn.warmUntil;
+}

@@ -7,13 +7,13 @@ import { suggest } from "../../../core/nearest.ts";
 import { quoted } from "../../../core/text.ts";
 import { CONFIG_FILE } from "../../../project/config/schema.ts";
 import { Git } from "../../../repo/git/git.ts";
+import type { Progress } from "../../../runner/context.ts";
 import { InputError } from "../../../system/input-error.ts";
 import { packageFile } from "../../../system/package-file.ts";
 import { findProgram } from "../../../system/process/environment.ts";
 import { readStatus } from "../../library/status.ts";
 import { EXIT, type ExitCode } from "../exit-codes.ts";
 import { commandCaller, paint, print, printStderr } from "../terminal.ts";
-import { narrationOf } from "../views/demo-narration.ts";
 import type { Narrator } from "../views/live.ts";
 import { answer } from "./decisions.ts";
 import { runWithView } from "./run.ts";
@@ -136,4 +136,19 @@ agents:
   for (const [key, value] of Object.entries(settings)) await git.run(["config", key, value]);
   await git.run(["add", "--all"]);
   await git.run(["commit", "-q", "-m", "Start the task board"]);
+}
+
+/** By task id, what to tell a newcomer before the task's first step. It describes the script in demo/features.mjs. */
+const NARRATION: Record<string, string> = {
+  1: "An agent builds each task. Lineage then runs the tests itself (the gate), proves that a test shows the change, has a new session review it, and lands one commit.",
+  2: "This time the agent takes a shortcut. It breaks an old test, deletes that test, and says that it is done. The remaining tests pass.",
+  3: "This task needs a fact that only you have, so the agent asks. Lineage parks the task, which sets it aside, and goes on to the next.",
+  4: "Here the agent says that it is done while a test fails.",
+  5: "Here the agent does half of the task, and its tests pass. Only the reviewer can see what is missing.",
+};
+
+function narrationOf(progress: Progress): string | undefined {
+  return progress.type === "event" && progress.event.type === "task-started"
+    ? NARRATION[progress.event.task]
+    : undefined;
 }
